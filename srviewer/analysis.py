@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from srengine.methods import METHODS
 from srengine.metrics import Score, Scorer
 from srengine.study.conventions import Convention, scorer_for
 from srengine.study.layers import Layer
@@ -141,7 +140,7 @@ class Analysis(QObject):
     def _measure(self) -> None:
         """Only finished results are measured, so that a table never holds a passing value."""
         state, trial, figure = self._state, self._state.trial, self._figures.selected
-        final = {name: state.results[name] for name in state.methods if state.results[name].final}
+        final = {name: state.results[name] for name in state.entries if state.results[name].final}
         if not self._is_new("measure", figure and (figure, self._question, *final.values())):
             return
         if not (trial and figure):
@@ -149,7 +148,7 @@ class Analysis(QObject):
             return
         given, scorer_once = dict(sources(trial).values()), self._scorer
         results = {
-            METHODS[name].title: Layer(result.outcome.image, result.pixel_size)
+            state.entries[name].title: Layer(result.outcome.image, result.pixel_size)
             for name, result in final.items()
             if result.outcome
         }

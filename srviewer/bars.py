@@ -103,7 +103,7 @@ class StatusBar(QStatusBar):
             self.slices.blockSignals(False)
 
     def _show_basis(self) -> None:
-        found = next(filter(None, map(self._analysis.appraisal, self._state.methods)), None)
+        found = next(filter(None, map(self._analysis.appraisal, self._state.entries)), None)
         if not found:
             text = ""
         elif isinstance(found.score, Score):

@@ -39,6 +39,7 @@ class Menus:
         self._add_compare(bar.addMenu("&Compare"))
         self._add_measure(bar.addMenu("&Measure"))
         tools = bar.addMenu("&Tools")
+        window.experiments.add_actions(tools, self._actions)
         self._actions.add(
             tools, "&Train a Dictionary…", lambda: TrainingDialog(self._state, window).open()
         )
@@ -55,12 +56,13 @@ class Menus:
         self._actions.add(menu, "Open &Folder…", window.choose_folder, "Ctrl+Shift+O")
         samples = menu.addMenu("Open &Sample")
         for number, (name, path) in enumerate(SAMPLES.items(), start=1):
-            self._actions.add(samples, name, partial(state.open, path), f"Ctrl+{number}")
+            self._actions.add(samples, name, partial(window.open, [path]), f"Ctrl+{number}")
         self.recent = menu.addMenu("Open &Recent")
         window.recent.changed.connect(self._list_recent)
         self._list_recent()
         self._actions.add(menu, "&Close", state.close, "Ctrl+W", when=lambda: state.series)
         menu.addSeparator()
+        window.publishing.add_actions(menu, self._actions)
         self._actions.add(
             menu,
             "&Export Enhanced Series…",
@@ -85,7 +87,7 @@ class Menus:
             action.deleteLater()
         for path in recent.value:
             text = " ".join(f"{path.name} ({path.parent})".split()).replace("&", "&&")
-            self.recent.addAction(text, partial(self._state.open, path))
+            self.recent.addAction(text, partial(self._window.open, [path]))
         self.recent.addSeparator()
         self.recent.addAction("Clear List", recent.reset)
         self.recent.setEnabled(bool(recent.value))

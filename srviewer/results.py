@@ -3,14 +3,14 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
 from srengine.errors import InputError
 from srengine.parameters import Parameters
+from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement, Outcome
 from srviewer.cache import Cache
 from srviewer.slices import Slice
@@ -36,17 +36,21 @@ class Tuning(NamedTuple):
         return cls(method, parameters)
 
 
+Maker: TypeAlias = Tuning | Supplied
+
+
 class Run(NamedTuple):
     """Everything that a result depends on."""
 
     subject: Hashable  # the slice and the mode
     degradation: Hashable
-    tuning: Tuning
+    maker: Maker
 
     @classmethod
-    def of(cls, trial: Enlargement[Any], tuning: Tuning) -> "Run":
-        subject = trial.original.series, trial.original.index, type(trial)
-        return cls(subject, trial.degradation, tuning)
+    def of(cls, ready: Slice, maker: Maker) -> "Run":
+        series, number, setup = ready.request
+        degradation = ready.trial and ready.trial.degradation
+        return cls((series, number, setup.enhancing), (degradation, setup.pair), maker)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,26 +70,31 @@ class Result:
         return not self.outdated and self.outcome is not None and self.outcome.progress == 1
 
 
+class _Results(dict[str, Result]):
+    def __missing__(self, name: str) -> Result:
+        return Result()
+
+
 class Solver(QObject):
     changed = Signal(str)
 
     def __init__(self, parent: QObject, names: Sequence[str]) -> None:
         super().__init__(parent)
-        self.results = dict.fromkeys(names, Result())
+        self.results = _Results.fromkeys(names, Result())
         self.cache = Cache[Outcome[Any]](CACHE_BYTES, _weight)
         self.worker = Worker(self)
         self._runs: dict[str, Run] = {}  # under way, or done
 
-    def solve(self, shown: Slice | None, tunings: Mapping[str, Tuning], start: bool) -> None:
+    def solve(self, shown: Slice | None, makers: Mapping[str, Maker], start: bool) -> None:
         """Bring `results` in line with these, disturbing no run that already is.
 
         Without `start`, only what is known already is shown.
         """
         self.worker.cancel("ahead")
         before = dict(self.results)
-        for name in self.results:
-            if shown and shown.trial and name in tunings:
-                self._solve(name, shown, shown.trial, tunings[name], start)
+        for name in {**self.results, **makers}:
+            if shown and shown.trial and name in makers:
+                self._solve(name, shown, shown.trial, makers[name], start)
             else:
                 self._stop(name)
                 self.results[name] = Result()
@@ -99,30 +108,31 @@ class Solver(QObject):
             self.results[name] = _outdated(result)
         self._announce(before)
 
-    def look_ahead(self, slices: Sequence[Slice], tunings: Mapping[str, Tuning]) -> None:
-        wanted = [
-            (each.trial, Run.of(each.trial, tuning))
+    def look_ahead(self, slices: Sequence[Slice], makers: Mapping[str, Maker]) -> None:
+        missing = [
+            (each.trial, Run.of(each, maker), maker)
             for each in slices
-            for tuning in tunings.values()
-            if each.trial and tuning.method != "bicubic"
+            for maker in makers.values()
+            if each.trial and isinstance(maker, Tuning) and maker.method != "bicubic"
+            if not self.cache.get(Run.of(each, maker))
         ]
-        missing = [(trial, run) for trial, run in wanted if not self.cache.get(run)]
 
         def work() -> Iterator[tuple[Run, Outcome[Any]]]:
-            for trial, run in missing:
+            for trial, run, tuning in missing:
                 with suppress(InputError):  # it is reported when that slice is shown
-                    yield run, trial.result(run.tuning.method, run.tuning.parameters.values())
+                    yield run, trial.result(tuning.method, tuning.parameters.values())
 
         self.worker.submit("ahead", Job(work, lambda done: self.cache.put(*done), lambda _: None))
 
     def _solve(
-        self, name: str, shown: Slice, trial: Enlargement[Any], tuning: Tuning, start: bool
+        self, name: str, shown: Slice, trial: Enlargement[Any], maker: Maker, start: bool
     ) -> None:
-        run, result = Run.of(trial, tuning), self.results[name]
+        run, result = Run.of(shown, maker), self.results[name]
         if run == self._runs.get(name) and (start or result.final):
             return
         self._stop(name)
-        known = shown.bicubic if tuning.method == "bicubic" else self.cache.get(run)
+        interpolation = isinstance(maker, Tuning) and maker.method == "bicubic"
+        known = shown.bicubic if interpolation else self.cache.get(run)
         if known:
             self.results[name] = Result(known, run, trial.pixel_size, outdated=False)
         elif not result.run or result.run.subject != run.subject:
@@ -147,8 +157,12 @@ class Solver(QObject):
         def on_activity(activity: str, done: float) -> None:
             publish(replace(self.results[name], activity=activity, activity_done=done))
 
-        method, parameters, _ = run.tuning
-        work = partial(trial.run, method, parameters.values(), PREVIEW_SECONDS)
+        def work() -> Iterator[Outcome[Any]]:
+            if isinstance(maker := run.maker, Supplied):
+                yield maker.result(trial)
+            else:
+                yield from trial.run(maker.method, maker.parameters.values(), PREVIEW_SECONDS)
+
         return Job(work, on_outcome, lambda message: publish(Result(error=message)), on_activity)
 
     def _stop(self, name: str) -> None:
@@ -157,8 +171,8 @@ class Solver(QObject):
 
     def _announce(self, before: Mapping[str, Result]) -> None:
         """Only once all results are in step."""
-        for name, old in before.items():
-            new = self.results[name]
+        for name, new in list(self.results.items()):
+            old = before.get(name, Result())
             if new is not old and (new.outcome or old.outcome or old.error or old.activity):
                 self.changed.emit(name)
 

@@ -10,6 +10,7 @@ from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.reconstruction import result_shape
 from srengine.study.protocols import PROTOCOLS
+from srengine.study.supplied import Supplied
 from srengine.study.trial import Enhancement, Enlargement, Original, Outcome, Trial
 
 
@@ -18,6 +19,7 @@ class Setup(NamedTuple):
 
     enhancing: bool
     degradation: Degradation | str  # or a protocol, whose noise follows the range of each slice
+    pair: Supplied | None = None  # a real low-resolution version of this slice
 
 
 class Request(NamedTuple):
@@ -52,12 +54,12 @@ def prepare(request: Request, methods: Sequence[str] = ()) -> Slice:
         original = Original(request.series, request.number)
     except InputError as error:
         return Slice(request, damage=str(error))
-    enhancing, degradation = request.setup
+    enhancing, degradation, pair = request.setup
     if isinstance(degradation, str):
         degradation = PROTOCOLS[degradation].degradation(original.value_range)
-    trial = Enhancement(original, degradation) if enhancing else Trial(original, degradation)
+    trial = (Enhancement if enhancing else pair.trial if pair else Trial)(original, degradation)
     for method in methods:
-        result_shape(trial.low, method, degradation)
+        result_shape(trial.low, method, trial.degradation)
     return Slice(request, trial, trial.result("bicubic", {}))
 
 

@@ -1,6 +1,8 @@
 """What is open, what is chosen, and the results that follow from the two. No widgets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +12,12 @@ from srengine.degradation import Degradation
 from srengine.io import Series
 from srengine.methods import METHODS
 from srengine.parameters import Parameters
+from srengine.study.entries import Entry, Setting, distinct
 from srengine.study.protocols import DEFAULT_PROTOCOL, PROTOCOLS
+from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
 from srviewer.cache import Cache
-from srviewer.results import Solver, Tuning
+from srviewer.results import Maker, Solver, Tuning
 from srviewer.slices import Request, Setup, Slice, Study, open_study, prepare
 from srviewer.worker import Job, Worker
 
@@ -50,6 +54,9 @@ class State(QObject):
         self.enhancing = False
         self.degradations = dict(FIRST_DEGRADATIONS)  # by `enhancing`
         self.methods = list(FIRST_METHODS)
+        self.extras: dict[str, Entry] = {}  # pinned settings and supplied images, by panel
+        self.pair: Supplied | None = None  # stands in for the degraded slices that it covers
+        self._extra_names = (f"extra {number}" for number in count(1))
         self._tunings = {name: Tuning(name, method.defaults) for name, method in METHODS.items()}
         self._series: Series | None = None  # that is wanted
         self._numbers: dict[Series, int] = {}  # the slice that is wanted in each
@@ -80,18 +87,28 @@ class State(QObject):
     @property
     def degradation(self) -> Degradation:
         """What is applied in Evaluate mode, and what is assumed in Enhance mode."""
-        if isinstance(chosen := self.degradations[self.enhancing], Degradation):
-            return chosen
-        value_range = self.trial.original.value_range if self.trial else (0, 255)
-        return PROTOCOLS[chosen].degradation(value_range)
+        if isinstance(chosen := self.degradations[self.enhancing], str):
+            value_range = self.trial.original.value_range if self.trial else (0, 255)
+            chosen = PROTOCOLS[chosen].degradation(value_range)
+        return chosen.replace(scale=pair.scale()) if (pair := self._setup().pair) else chosen
 
     @property
     def parameters(self) -> dict[str, Parameters]:
         return {name: tuning.parameters for name, tuning in self._tunings.items()}
 
     @property
+    def entries(self) -> dict[str, Entry]:
+        """What each panel of results is to show on this slice."""
+        tuned = {m: Setting(METHODS[m].title, m, self._tunings[m].parameters) for m in self.methods}
+        return tuned | {
+            name: entry
+            for name, entry in self.extras.items()
+            if isinstance(entry, Setting) or (self.shown and entry.covers(*self.shown.request[:2]))
+        }
+
+    @property
     def busy(self) -> bool:
-        running = (not (self.results[m].final or self.results[m].error) for m in self.methods)
+        running = (not (self.results[m].final or self.results[m].error) for m in self.entries)
         return self.opening or not self._arrived() or (self.trial is not None and any(running))
 
     @property
@@ -101,10 +118,10 @@ class State(QObject):
 
     def open(self, *paths: Path) -> None:
         """Whatever is open stays so until the new files have proved usable."""
-        setup, methods = self._setup(), self.methods
+        setup, methods = self._setup()._replace(pair=None), self.methods
 
         def loaded(found: tuple[Study, Slice]) -> None:
-            self._replace_study(*found)
+            self.show_study(*found)
             if self.study.problem:
                 self.failed.emit(self.study.problem)
             self.cancel_opening()
@@ -125,8 +142,19 @@ class State(QObject):
         self._check_settled()
 
     def close(self) -> None:
-        self._replace_study(Study(), None)
+        self.show_study(Study(), None)
         self.cancel_opening()
+
+    def show_study(self, study: Study, first: Slice | None) -> None:
+        """Pinned settings stay, and the images that were supplied for the old study go."""
+        self._slices.clear()
+        self.solver.cache.clear()
+        self.study, self._series = study, first.request.series if first else None
+        self._numbers = {first.request.series: first.request.number} if first else {}
+        self.extras = {name: e for name, e in self.extras.items() if isinstance(e, Setting)}
+        self.pair = first.request.setup.pair if first else None
+        self._show(first)
+        self.study_changed.emit()
 
     def set_series(self, series: Series) -> None:
         self._series = series
@@ -168,12 +196,43 @@ class State(QObject):
             self._solve()
             self.choices_changed.emit()
 
+    def add_extra(self, entry: Entry) -> str:
+        """Returns the name of its panel."""
+        taken = [each.title for each in (*METHODS.values(), *self.extras.values())]
+        title = distinct(entry.title, [*taken, "Original", "Acquired", "LR"])
+        name = next(self._extra_names)
+        self.extras[name] = replace(entry, title=title)
+        self._solve()
+        self.choices_changed.emit()
+        return name
+
+    def pin(self, method: str) -> str:
+        return self.add_extra(Setting.described(method, self._tunings[method].parameters))
+
+    def remove_extra(self, name: str) -> None:
+        del self.extras[name]
+        self._solve()
+        self.choices_changed.emit()
+
+    def set_pair(self, pair: Supplied | None) -> None:
+        self.pair = pair
+        self.choices_changed.emit()
+        self._prepare()
+
     def shut_down(self) -> None:
         for worker in (self.solver.worker, self._loader, self._opener):
             worker.shut_down()
 
-    def _setup(self) -> Setup:
-        return Setup(self.enhancing, self.degradations[self.enhancing])
+    def _setup(self, number: int | None = None) -> Setup:
+        """For a slice of the wanted series; by default, the wanted one."""
+        pair, series = self.pair, self._series
+        paired = (
+            pair
+            and series
+            and pair.covers(series, self._numbers[series] if number is None else number)
+        )
+        chosen = self.degradations[self.enhancing]
+        return Setup(self.enhancing, chosen, pair if paired and not self.enhancing else None)
 
     def _wanted(self) -> Request | None:
         series = self._series
@@ -182,16 +241,11 @@ class State(QObject):
     def _arrived(self) -> bool:
         return not self.shown or self.shown.request == self._wanted()
 
-    def _chosen(self) -> dict[str, Tuning]:
-        return {name: self._tunings[name] for name in self.methods}
-
-    def _replace_study(self, study: Study, first: Slice | None) -> None:
-        self._slices.clear()
-        self.solver.cache.clear()
-        self.study, self._series = study, first.request.series if first else None
-        self._numbers = {first.request.series: first.request.number} if first else {}
-        self._show(first)
-        self.study_changed.emit()
+    def _chosen(self) -> dict[str, Maker]:
+        return {
+            name: Tuning.of(entry.method, entry.parameters) if isinstance(entry, Setting) else entry
+            for name, entry in self.entries.items()
+        }
 
     def _prepare(self) -> None:
         if not (wanted := self._wanted()) or not (shown := self.shown):
@@ -214,7 +268,7 @@ class State(QObject):
     def _refuse(self, message: str) -> None:
         """Go back to what is on screen."""
         assert self.shown
-        self._series, number, (self.enhancing, degradation) = self.shown.request
+        self._series, number, (self.enhancing, degradation, self.pair) = self.shown.request
         self._numbers[self._series], self.degradations[self.enhancing] = number, degradation
         self._show(self.shown)
         self.choices_changed.emit()
@@ -248,7 +302,8 @@ class State(QObject):
         request = self.shown.request
         reach = min(REACH, (CACHE_BYTES // self.shown.weight() - 1) // 2)
         numbers = (request.number + way * far for far in range(1, reach + 1) for way in (1, -1))
-        return [request._replace(number=n) for n in numbers if 0 <= n < len(request.series.pixels)]
+        present = range(len(request.series.pixels))
+        return [Request(request.series, n, self._setup(n)) for n in numbers if n in present]
 
     def _load_neighbours(self) -> None:
         missing = [request for request in self._neighbours() if not self._slices.get(request)]

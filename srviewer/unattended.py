@@ -45,7 +45,7 @@ def _open_and_wait(window: MainWindow, path: Path) -> None:
     loop = QEventLoop()
     window.state.settled.connect(loop.quit)
     window.show()
-    window.state.open(path)
+    window.open([path])
     loop.exec()
     if window.banner.isVisible():
         raise InputError(window.banner.message.text())

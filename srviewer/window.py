@@ -26,11 +26,13 @@ from srviewer.bars import Banner, StatusBar
 from srviewer.docks.measurements import Measurements
 from srviewer.docks.series import SeriesList
 from srviewer.docks.settings import Settings
+from srviewer.experiments import Experiments
 from srviewer.export import ExportDialog, Exporter
 from srviewer.menus import Menus
 from srviewer.panels.grid import PanelGrid
 from srviewer.panels.legend import Legend
 from srviewer.panels.welcome import Welcome
+from srviewer.publishing import Publishing
 from srviewer.state import State
 from srviewer.toolbar import ToolBar
 from srviewer.tools.figures import Figures
@@ -61,6 +63,7 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(state, self.analysis, self.exporter)
         self.setStatusBar(self.status)
         self._add_docks()
+        self.experiments, self.publishing = Experiments(self), Publishing(self)
         self.menus = Menus(self)
         self.tools = ToolBar(state, view, self.menus.actions)
         self.addToolBar(self.tools)
@@ -79,7 +82,7 @@ class MainWindow(QMainWindow):
         self.resize(self.screen().availableSize())
 
     def open(self, paths: Sequence[Path]) -> None:
-        self.state.open(*paths)
+        self.publishing.open(paths)
 
     def choose_files(self) -> None:
         if paths := QFileDialog.getOpenFileNames(self, "Open scans or images", self._folder())[0]:
@@ -146,8 +149,12 @@ class MainWindow(QMainWindow):
         self.open([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not (self.experiments.may_close() and self.publishing.may_close()):
+            event.ignore()
+            return
         self.hide()  # a kernel that is being compiled cannot be interrupted
-        self.state.shut_down()
+        for owner in (self.experiments, self.publishing, self.state):
+            owner.shut_down()
         for part in (self.analysis, self.exporter, self.series):
             part.worker.shut_down()
 
@@ -196,7 +203,7 @@ class MainWindow(QMainWindow):
     def _show_measurements(self) -> None:
         if (dock := self.docks["Measurements"]).isHidden():
             dock.show()
-            rows = len(self.view.sources) + len(self.state.methods)
+            rows = len(self.view.sources) + len(self.state.entries)
             self.resizeDocks([dock], [self.measurements.height_for(rows)], Qt.Orientation.Vertical)
 
     def _warn(self) -> None:

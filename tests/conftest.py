@@ -17,6 +17,7 @@ settings.load_profile("seeded")
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SRENGINE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("SRENGINE_CONFIG", str(tmp_path_factory.mktemp("config")))
         yield
 
 

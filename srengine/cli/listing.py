@@ -8,6 +8,7 @@ import click
 def list_methods(name: str | None) -> None:
     """List the methods, or the parameters of the method NAME."""
     from srengine import methods
+    from srengine.study.presets import presets
 
     text = click.HelpFormatter()
     if name is None:
@@ -24,6 +25,6 @@ def list_methods(name: str | None) -> None:
         ]:
             with text.section("Parameters"):
                 text.write_dl(rows)
-        if method.presets:
-            text.write_text(f"\nPresets: {', '.join(method.presets)}")
+        if len(named := presets(name)) > 1:
+            text.write_text(f"\nPresets: {', '.join(named)}")
     click.echo(text.getvalue(), nl=False)

@@ -35,7 +35,7 @@ set_option = click.option(
 
 
 preset_option = click.option(
-    "--preset", metavar="NAME", help='Start from a preset of the method, such as "As published".'
+    "--preset", metavar="NAME", help='Start from a preset: "As published", or one you saved.'
 )
 
 
@@ -44,13 +44,14 @@ def parse_settings(
 ) -> dict[str, dict[str, Any]]:
     """For each method, the settings that name it or that it has a parameter for."""
     from srengine import methods
+    from srengine.study.presets import presets
 
     defaults = {name: methods.find(name).defaults for name in names}
     chosen: dict[str, dict[str, Any]] = {name: {} for name in names}
     if preset:
-        if not (owners := [name for name in names if preset in methods.find(name).presets]):
+        if not (owners := [name for name in names if preset in presets(name)]):
             raise InputError(f"{' and '.join(names)} cannot take the preset {preset!r}.")
-        chosen |= {name: methods.find(name).presets[preset].values() for name in owners}
+        chosen |= {name: presets(name)[preset].values() for name in owners}
     for setting in settings:
         key, equals, text = setting.partition("=")
         owner, _, key = key.strip().rpartition(".")

@@ -28,6 +28,7 @@ class Outcome(NamedTuple, Generic[Verdict]):
     score: Verdict
     seconds: float  # spent reconstructing so far; scoring and waiting do not count
     products: Mapping[str, Pixels]
+    remark: str = ""  # why the score may mislead
 
 
 class Agreement(NamedTuple):
@@ -58,6 +59,7 @@ class Enlargement(ABC, Generic[Verdict]):
     reference: Layer  # what results are compared with
     pixel_size: float  # of a result, in the slice's pixels
     padding: float | None = None  # in `low`
+    remark = ""  # why all scores may mislead
 
     @property
     def operator(self) -> Acquisition:
@@ -97,10 +99,14 @@ class Enlargement(ABC, Generic[Verdict]):
 
 
 class Trial(Enlargement[Score]):
-    def __init__(self, original: Original, degradation: Degradation) -> None:
-        self.original, self.degradation = original, degradation
+    """Given a real `low`, `degradation` is only how that is taken to have come about."""
+
+    def __init__(
+        self, original: Original, degradation: Degradation, low: Pixels | None = None
+    ) -> None:
+        self.original, self.degradation, self.paired = original, degradation, low is not None
         self.truth = degradation.crop(original.image)
-        self.low = degradation.apply(self.truth)
+        self.low = degradation.apply(self.truth) if low is None else low
         self.reference, self.pixel_size = Layer(self.truth), 1
         self.scorer = Scorer(self.truth, original.value_range, border=degradation.scale)
 

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from srengine.methods import METHODS
 from srengine.metrics import Score
 from srengine.study.layers import Layer
 from srengine.study.maps import Map
@@ -38,16 +37,16 @@ def contents(state: State, analysis: Analysis, view: View) -> dict[str, Content]
     found = _sources(state)
     scores = {
         name: appraisal.score.psnr
-        for name in state.methods
+        for name in state.entries
         if state.results[name].final and analysis.is_current(name)
         if (appraisal := analysis.appraisal(name)) and isinstance(appraisal.score, Score)
     }
     best = max(scores, key=scores.__getitem__) if len(scores) > 1 else None
-    for name in state.methods:
+    for name, entry in state.entries.items():
         if state.trial:
-            found[name] = _result(name, state, analysis, view.map.value, name == best)
+            found[name] = _result(name, entry.title, state, analysis, view.map.value, name == best)
         else:
-            found[name] = Content(Picture(), Caption(METHODS[name].title))
+            found[name] = Content(Picture(), Caption(entry.title))
     if view.peeking.value:
         picture, reference = found["original"]
         return {
@@ -75,7 +74,9 @@ def _sources(state: State) -> dict[str, Content]:
     return found
 
 
-def _result(name: str, state: State, analysis: Analysis, kind: Map, best: bool) -> Content:
+def _result(
+    name: str, title: str, state: State, analysis: Analysis, kind: Map, best: bool
+) -> Content:
     result, appraisal = state.results[name], analysis.appraisal(name)
     outcome = result.outcome
     activity = result.activity or (
@@ -102,7 +103,7 @@ def _result(name: str, state: State, analysis: Analysis, kind: Map, best: bool) 
     text, tip = _describe(appraisal, state.series.units) if appraisal and state.series else ("", "")
     if outcome and result.final:
         tip += f"\nReconstructed in {outcome.seconds:.2f} s."
-    caption = Caption(METHODS[name].title, text, tone, tip, 0 if result.final else running)
+    caption = Caption(title, text, tone, tip, 0 if result.final else running)
     return Content(picture, caption)
 
 

@@ -38,16 +38,13 @@ class PanelGrid(QWidget):
         self._shown: list[Framed] = []
         self._pointed_at = "original"
         self.overlay = Overlay(state, view, figures)
-        parts = view, self.overlay, Pointer(state, view, figures)
-        self.panels = {name: Panel(Canvas(*parts), self) for name in (*view.sources, *METHODS)}
-        self.wipe = Wipe(WipeCanvas(*parts), self)
+        self._parts = view, self.overlay, Pointer(state, view, figures)
+        self.panels: dict[str, Panel] = {}
+        for name in (*view.sources, *METHODS):
+            self._add_panel(name)
+        self.wipe = Wipe(WipeCanvas(*self._parts), self)
         self.wipe.canvas.double_clicked.connect(view.wiping.reset)
         self.wipe.canvas.pointed_at.connect(self._take_keys)
-        for name, panel in self.panels.items():
-            panel.title.setToolTip(tip(METHODS[name].summary) if name in METHODS else "")
-            panel.canvas.clicked.connect(partial(self.method_clicked.emit, name))
-            panel.canvas.double_clicked.connect(partial(self.toggle_maximised, name))
-            panel.canvas.pointed_at.connect(partial(self._take_keys, name))
 
         state.trial_changed.connect(self._follow_trial)
         for signal in (
@@ -76,6 +73,13 @@ class PanelGrid(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
+
+    def _add_panel(self, name: str) -> None:
+        panel = self.panels[name] = Panel(Canvas(*self._parts), self)
+        panel.title.setToolTip(tip(METHODS[name].summary) if name in METHODS else "")
+        panel.canvas.clicked.connect(partial(self.method_clicked.emit, name))
+        panel.canvas.double_clicked.connect(partial(self.toggle_maximised, name))
+        panel.canvas.pointed_at.connect(partial(self._take_keys, name))
 
     def _take_keys(self, name: str = "") -> None:
         """Keys go to the images under the pointer, unless a number is being typed."""
@@ -112,6 +116,8 @@ class PanelGrid(QWidget):
     def _refresh(self) -> None:
         view = self._view
         found = contents(self._state, self._analysis, view)
+        for name in found.keys() - self.panels.keys():
+            self._add_panel(name)
         hidden = [name for name, shown in view.sources.items() if not shown.value]
         names = [name for name in found if name not in hidden] or ["original"]
         if view.maximised.value not in found:

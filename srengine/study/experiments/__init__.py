@@ -1,0 +1,1 @@
+"""Many runs at once: comparisons over sets of images, and sweeps."""

@@ -1,0 +1,1 @@
+"""Figures, and the project files from which they can be made again."""

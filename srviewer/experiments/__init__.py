@@ -1,0 +1,24 @@
+"""Sweeps and comparisons over sets of images."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
+
+from srviewer.actions import Actions
+
+if TYPE_CHECKING:
+    from srviewer.window import MainWindow
+
+
+class Experiments:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+
+    def add_actions(self, menu: QMenu, actions: Actions) -> None:
+        pass
+
+    def may_close(self) -> bool:
+        return True
+
+    def shut_down(self) -> None:
+        pass
