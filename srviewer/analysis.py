@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from srengine.metrics import Score, Scorer
-from srengine.study.conventions import Convention, scorer_for
+from srengine.study.conventions import AGREEMENT, Convention, scorer_for
 from srengine.study.layers import Layer
 from srengine.study.maps import Map, draw_map
-from srengine.study.measuring import Measurement, measure
+from srengine.study.measuring import Measurement, measure, sources
 from srengine.study.trial import Agreement, Enlargement, Trial
 from srviewer.results import Result
 from srviewer.state import State
@@ -18,7 +18,7 @@ from srviewer.tools.figures import Figures
 from srviewer.view import View
 from srviewer.worker import Job, Worker
 
-AGREEMENT = "the acquired pixels without padding, after blurring and shrinking the result again"
+__all__ = ["Analysis", "Appraisal", "sources"]
 
 
 class Question(NamedTuple):
@@ -34,14 +34,6 @@ class Appraisal(NamedTuple):
     score: Score | Agreement
     basis: str  # how the score was computed
     map: Layer | None = None
-
-
-def sources(trial: Enlargement[Any]) -> dict[str, tuple[str, Layer]]:
-    """The panels that show no result, each with its title."""
-    if isinstance(trial, Trial):
-        low = Layer(trial.low, trial.degradation.scale)
-        return {"original": ("Original", trial.reference), "low": ("LR", low)}
-    return {"original": ("Acquired", trial.reference)}
 
 
 class Analysis(QObject):

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-import numpy as np
 from PySide6.QtCore import QObject, QPointF, QSizeF, Signal
 from PySide6.QtGui import QTransform
 
 from srengine.arrays import Pixels
 from srengine.study.conventions import Convention
 from srengine.study.maps import Map
+from srengine.study.publishing.shades import Shades, curve_shades
 from srengine.study.shapes import Kind
 
 ZOOM_LIMITS = (0.01, 128.0)
@@ -140,25 +140,21 @@ class Levels(QObject):
         self.inverted = Option(False)  # by the user, against what the file asks for
         self.inverted.changed.connect(self.changed)
         self._initial, self._negative = (self.level, self.width), False
-        self._curve: Pixels | None = None
+        self._curve: Shades | None = None
 
     @property
     def window(self) -> tuple[float, float]:
         return self.level - self.width / 2, self.level + self.width / 2
 
     @property
-    def curve(self) -> Pixels | None:
-        """The file's grey levels from black to white, until the user chooses a window."""
-        if self._curve is None or (self.level, self.width) != self._initial:
-            return None
-        return 255 - self._curve if self._reversed else self._curve
+    def curve(self) -> Shades | None:
+        """The file's own, until the user chooses a window."""
+        return self._curve if (self.level, self.width) == self._initial else None
 
     @property
-    def black_and_white(self) -> tuple[float, float]:
-        if self.curve is not None:
-            return self._curve_span
-        low, high = self.window
-        return (high, low) if self._reversed else (low, high)
+    def shades(self) -> Shades:
+        shades = self.curve or Shades(self.window)
+        return shades.negative() if self._negative != self.inverted.value else shades
 
     def start_from(
         self,
@@ -168,10 +164,8 @@ class Levels(QObject):
     ) -> None:
         low, high = window
         self.level, self.width = self._initial = ((low + high) / 2, (high - low) or 1.0)
-        self._negative, self._curve = negative, None
-        if curve:
-            greys = curve(np.linspace(*self._curve_span, 8192))
-            self._curve = np.rint(255 * greys).astype(np.uint8)
+        self._negative = negative
+        self._curve = curve_shades(curve, self.level, self.width) if curve else None
         self.inverted.reset()
         self.changed.emit()
 
@@ -187,15 +181,6 @@ class Levels(QObject):
         if (level, width) != (self.level, self.width):
             self.level, self.width = level, width
             self.changed.emit()
-
-    @property
-    def _reversed(self) -> bool:
-        return self._negative != self.inverted.value
-
-    @property
-    def _curve_span(self) -> tuple[float, float]:
-        """Generous, since other slices and the results reach beyond the first window."""
-        return self.level - 2 * self.width, self.level + 2 * self.width
 
 
 class View:

@@ -11,6 +11,7 @@ from srengine.metrics import Region, Scorer
 from srengine.study.trial import Trial
 
 SKIN = -500.0  # HU, halfway from air to water
+AGREEMENT = "the acquired pixels without padding, after blurring and shrinking the result again"
 
 
 class Convention(StrEnum):

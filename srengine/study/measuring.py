@@ -12,7 +12,7 @@ from srengine.metrics import Region, Scorer
 from srengine.study.layers import Layer
 from srengine.study.shapes import Figure, Kind
 from srengine.study.sheet import Column, Sheet
-from srengine.study.trial import Enlargement
+from srengine.study.trial import Enlargement, Trial
 
 SAMPLES_PER_PIXEL = 4  # along a line, for each pixel of a result
 
@@ -23,19 +23,27 @@ class Measurement(NamedTuple):
     profiles: Mapping[str, Pixels] = {}
 
 
+def sources(trial: Enlargement[Any]) -> dict[str, tuple[str, Layer]]:
+    """The panels that show no result, each with its title."""
+    if isinstance(trial, Trial):
+        low = Layer(trial.low, trial.degradation.scale)
+        return {"original": ("Original", trial.reference), "low": ("LR", low)}
+    return {"original": ("Acquired", trial.reference)}
+
+
 def measure(
     figure: Figure,
     trial: Enlargement[Any],
-    sources: Mapping[str, Layer],
+    given: Mapping[str, Layer],
     results: Mapping[str, Layer],
     scorer: Scorer | None,
 ) -> Measurement:
-    """A row for each of `sources` and `results`. With a `scorer`, the results are also scored."""
+    """A row for each of `given` and `results`. With a `scorer`, the results are also scored."""
     series = trial.original.series
     extent, unit = figure.extent(series.spacing)
     title = f"{figure.kind} of {extent:.1f} {unit}; {series.name}, slice {trial.original.index + 1}"
     if figure.kind == Kind.LINE:
-        return _along(figure, trial, {**sources, **results}, title)
+        return _along(figure, trial, {**given, **results}, title)
 
     # All are sampled on the results' grid, so that all cover exactly the same area.
     mask = figure.mask(trial.shape, trial.pixel_size)
@@ -51,7 +59,7 @@ def measure(
     digits = decimals(trial.original.value_range)
     columns = [Column(name, series.units, digits) for name in ("Mean", "SD", "Bias")]
     rows = {}
-    for name, layer in {**sources, **results}.items():
+    for name, layer in {**given, **results}.items():
         inside = values(layer)
         rows[name] = [inside.mean(), inside.std(), inside.mean() - expected.mean()]
     note = "Bias is the mean less the reference's."

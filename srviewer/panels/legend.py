@@ -2,8 +2,7 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from srengine.study.maps import Map
-from srviewer.panels.shading import scale_of
+from srengine.study.maps import Map, scale_of
 from srviewer.state import State
 from srviewer.theme import LINE, Label, Line, tip
 from srviewer.view import View
@@ -41,21 +40,11 @@ class Legend(QWidget):
         self.setVisible(kind != Map.NONE and series is not None)
         if kind == Map.NONE or not series:
             return
-        low, high, colours = scale_of(kind, self._view.levels)
-        difference = (
-            "acquired again, less the scan" if self._state.enhancing else "less the original"
-        )
-        titles = {
-            Map.DIFFERENCE: f"Difference: each result {difference}",
-            Map.SSIM: "Local SSIM against the original",
-            Map.UNCONFIRMED: "Unconfirmed: added detail that the acquired data cannot check",
-        }
-        self.title.setText(titles[kind])
+        low, high, colours = scale_of(kind, self._view.levels.width)
+        self.title.setText(kind.heading(self._state.enhancing))
         self.setToolTip(tip(MEANINGS[kind]))
         for label, value in ((self.low, low), (self.high, high)):
-            label.setText(
-                f"{value:g}" if kind == Map.SSIM else f"{value:+g} {series.units}".strip()
-            )
+            label.setText(kind.label(value, series.units))
         stops = ", ".join(f"stop:{i / (len(colours) - 1)} {c}" for i, c in enumerate(colours))
         style = (
             f"QLabel {{ border: 1px solid {LINE}; background: qlineargradient(x2:1, {stops}); }}"

@@ -1,7 +1,4 @@
-"""From values to colours: an image under the shared camera and levels, and the maps' colour bar."""
-
-from functools import cache
-from typing import NamedTuple
+"""From values to colours: an image or a map under the shared camera and levels."""
 
 import pyqtgraph as pg
 from PySide6.QtGui import QTransform
@@ -9,32 +6,9 @@ from PySide6.QtGui import QTransform
 from srengine.arrays import Pixels
 from srengine.colour import without_alpha
 from srengine.study.maps import Map
+from srengine.study.publishing.shades import map_shades
 from srviewer.panels.content import Picture
-from srviewer.view import Levels, View
-
-# Black is always "nothing to see". Blue and orange stay apart for the colour-blind.
-SIGNED = ("#b8e6ff", "#2a78d0", "#000000", "#d0602a", "#ffe0a8")
-LIKENESS = ("#fcf6b0", "#f08020", "#b03060", "#401068", "#000000")
-
-
-class Scale(NamedTuple):
-    low: float
-    high: float
-    colours: tuple[str, ...]
-
-
-def scale_of(kind: Map, levels: Levels) -> Scale:
-    """Differences span a share of the window, so that they follow the contrast being judged."""
-    if kind == Map.SSIM:
-        return Scale(0, 1, LIKENESS)
-    limit = float(f"{levels.width / (4 if kind == Map.DIFFERENCE else 10):.2g}")
-    return Scale(-limit, limit, SIGNED)
-
-
-@cache
-def _table(colours: tuple[str, ...]) -> Pixels:
-    table: Pixels = pg.ColorMap(None, list(colours)).getLookupTable(nPts=255, alpha=False)
-    return table
+from srviewer.view import View
 
 
 class PictureItem(pg.ImageItem):  # type: ignore[misc]
@@ -65,11 +39,7 @@ class PictureItem(pg.ImageItem):  # type: ignore[misc]
             self.setTransform(enlarge * self._view.camera.transform())
 
     def _shade(self) -> None:
-        levels = self._view.levels
-        if self.picture.map == Map.NONE:
-            span, table = levels.black_and_white, levels.curve
-        else:
-            low, high, colours = scale_of(self.picture.map, levels)
-            span, table = (low, high), _table(colours)
+        levels, kind = self._view.levels, self.picture.map
+        span, table = levels.shades if kind == Map.NONE else map_shades(kind, levels.width)
         self.setLookupTable(table, update=False)
         self.setLevels(span)

@@ -1,0 +1,52 @@
+"""The part of the image that a figure enlarges."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from srengine.arrays import Pixels
+from srengine.colour import luma
+from srengine.errors import InputError
+from srengine.study.shapes import Figure
+from srengine.study.trial import Enlargement
+
+ZOOM = 4  # of the automatic region
+
+
+class Box(NamedTuple):
+    """In whole pixels, from the top left."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    def cut(self, image: Pixels) -> Pixels:
+        return image[self.top : self.top + self.height, self.left : self.left + self.width]
+
+
+def box_of(region: Figure, trial: Enlargement[Any]) -> Box:
+    """The pixels of a result whose centres are between the region's corners."""
+    corners = np.sort([region.start, region.end], axis=0) / trial.pixel_size
+    start, end = np.clip(np.ceil(corners - 0.5), 0, trial.shape[::-1]).astype(int)
+    if (end <= start).any():
+        raise InputError("The marked region holds no pixel of the image.")
+    return Box(*start.tolist(), *(end - start).tolist())
+
+
+def most_detailed(shown: Pixels, trial: Enlargement[Any]) -> Box:
+    """Where the reference, as it is `shown`, has the most edges. No result has a say in it.
+
+    The box holds whole low-resolution pixels.
+    """
+    scale, (rows, columns) = trial.degradation.scale, trial.low.shape[:2]
+    grey = luma(shown)
+    # The root favours many edges over the one steep edge of the skin.
+    detail = np.sqrt(ndimage.gaussian_gradient_magnitude(grey, 1 / trial.pixel_size))
+    detail = detail.reshape(rows, scale, columns, scale).mean(axis=(1, 3))
+    height, width = max(rows // ZOOM, 1), max(columns // ZOOM, 1)
+    means = ndimage.uniform_filter(detail, (height, width))
+    within = means[height // 2 :, width // 2 :][: rows - height + 1, : columns - width + 1]
+    top, left = divmod(int(within.argmax()), within.shape[1])
+    return Box(left * scale, top * scale, width * scale, height * scale)
