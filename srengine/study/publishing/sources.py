@@ -1,11 +1,99 @@
 """The files that a project depends on: where they are, and whether they are still the same."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import hashlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
 
 from srengine.errors import InputError
+from srengine.io import SAMPLES, Series
+from srengine.io.dicom.instance import is_directory
+from srengine.io.guards import reading
+from srengine.io.sources import File as Stored
+from srengine.monitor import check_cancelled
+from srengine.study.publishing.document import File
+
+
+class Moved(InputError):
+    """A file is no longer at `path`, as the project spells it."""
+
+    def __init__(self, project: Path, path: str) -> None:
+        super().__init__(f"{project.name} needs {path}, which was moved or deleted.")
+        self.path = path
 
 
 def refuse_overwriting(target: Path, inputs: Iterable[Path]) -> None:
     if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
         raise InputError(f"{target.name} is one of the inputs; choose another name.")
+
+
+def refer(path: Path, project: Path, checksums: Iterable[str] = ()) -> File:
+    if sample := next((name for name, each in SAMPLES.items() if each == path), None):
+        return File(sample=sample, checksums=tuple(checksums))
+    # `..` leads out of the real folder, not out of a link to it. The file itself may be a link.
+    place = path.parent.resolve() / path.name
+    try:
+        spelled = os.path.relpath(place, project.parent.resolve())
+    except ValueError:  # it is on another drive
+        spelled = str(place)
+    return File(path=Path(spelled).as_posix(), checksums=tuple(checksums))
+
+
+def locate(file: File, project: Path, moved: Mapping[str, Path]) -> Path:
+    """`moved` says where some files are now. Their neighbours are looked for there too."""
+    if not file.path:
+        if file.sample not in SAMPLES:
+            raise InputError(f"{project.name} needs the sample {file.sample!r}, and there is none.")
+        return SAMPLES[file.sample]
+    spelled = PurePosixPath(file.path)
+    places = [
+        *(new for old, new in moved.items() if PurePosixPath(old) == spelled),
+        Path(os.path.normpath(project.parent.resolve() / spelled)),
+        *(
+            new.parent / spelled.name
+            for old, new in moved.items()
+            if PurePosixPath(old).parent == spelled.parent
+        ),
+    ]
+    if not (found := next(filter(os.path.exists, places), None)):
+        raise Moved(project, file.path)
+    return found.absolute()
+
+
+def checksum(path: Path) -> str:
+    check_cancelled()
+    with reading(path.name), path.open("rb") as stream:
+        return f"sha256:{hashlib.file_digest(stream, 'sha256').hexdigest()}"
+
+
+def checksums(path: Path, study: Sequence[Series]) -> dict[Series, str]:
+    """Of each series that comes from `path`.
+
+    Only its own files count, so that a project or a figure can be saved beside them. Their names
+    do not, since those are often UIDs.
+    """
+    with reading(path.name):
+        root = (path.parent if path.is_file() and is_directory(Stored(path)) else path).absolute()
+    own = {series: [f for f in series.files if f.is_relative_to(root)] for series in study}
+    known = {file: checksum(file) for file in {file for files in own.values() for file in files}}
+    return {series: _combined([known[f] for f in files]) for series, files in own.items() if files}
+
+
+def match(saved: Sequence[str], found: Mapping[Series, str]) -> list[Series | None]:
+    """The series for each saved checksum. A changed one is taken to be the next that is left."""
+    left = dict(found)
+
+    def take(wanted: str | None) -> Series | None:
+        series = next((each for each in left if wanted in (None, left[each])), None)
+        if series:
+            del left[series]
+        return series
+
+    same = [take(each) for each in saved]
+    return [*(series or take(None) for series in same), *left]
+
+
+def _combined(parts: Sequence[str]) -> str:
+    if len(parts) == 1:
+        return parts[0]
+    return f"sha256:{hashlib.sha256(' '.join(sorted(parts)).encode()).hexdigest()}"

@@ -1,0 +1,147 @@
+"""The project file: its tables, and their text. See docs/publishing.md.
+
+Everything is counted from 1. Files in format 1 must stay readable for good.
+"""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias
+
+import msgspec
+import tomli_w
+from msgspec import Meta, field
+
+from srengine.errors import InputError
+from srengine.io.guards import reading
+from srengine.study.layers import Point
+from srengine.study.publishing.display import Display, Table
+from srengine.study.shapes import Kind
+
+SUFFIX = ".srproj"
+FORMAT = 1
+HEADING = (
+    "# An SRViewer project. Open it with `srviewer`, or run it again with `srengine replay`.\n"
+)
+
+Count: TypeAlias = Annotated[int, Meta(ge=1)]
+Coordinate: TypeAlias = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Spot: TypeAlias = tuple[Coordinate, Coordinate]
+Values: TypeAlias = dict[str, bool | int | float | str]
+Numbers: TypeAlias = Mapping[str, Mapping[str, float]]  # by panel, then by column
+
+
+class File(Table, frozen=True):
+    """A path from the project's folder, or the name of a built-in sample."""
+
+    path: str | None = None
+    sample: str | None = None
+    checksums: tuple[str, ...] = ()  # one for each series in it
+
+    def __post_init__(self) -> None:
+        if bool(self.path) == bool(self.sample):
+            raise InputError("Either a path or a sample is needed")
+
+
+class Place(Table, frozen=True):
+    source: Count = 1
+    series: Count = 1  # among the source's checksums
+    slice: Count = 1
+
+
+class Pin(Table, frozen=True, tag="pinned", tag_field="kind"):
+    title: str
+    method: str
+    parameters: Values = field(default_factory=dict)
+
+
+class Images(Table, frozen=True, tag="supplied", tag_field="kind"):
+    title: str
+    file: File
+    first: Place = Place()  # the slice to which its first image belongs
+
+
+class Camera(Table, frozen=True):
+    centre: Spot
+    zoom: Annotated[float, Meta(gt=0, le=1e9)]
+    visible: tuple[Spot, Spot] | None = None  # opposite corners, unless all of the image is
+
+
+class Wipe(Table, frozen=True):
+    left: str  # a panel's title
+    right: str
+    divider: Annotated[float, Meta(ge=0, le=1)] = 0.5
+
+
+class View(Table, frozen=True):
+    camera: Camera | None = None  # None: fitted
+    wipe: Wipe | None = None
+    maximised: str | None = None  # a panel's title
+
+
+class Drawing(Table, frozen=True):
+    kind: Kind
+    start: Point
+    end: Point
+    on: Place = Place()
+    selected: bool = False
+    numbers: Numbers = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not all(abs(value) <= 1e6 for value in (*self.start, *self.end)):
+            raise InputError("A measurement must lie near the image")
+
+
+class Document(Table, frozen=True, kw_only=True):
+    format: int
+    program: str = ""
+    mode: Literal["evaluate", "enhance"]
+    methods: tuple[str, ...]  # those that are shown
+    sources: Annotated[tuple[File, ...], Meta(min_length=1)]
+    shown: Place = Place()
+    evaluate: Values  # a degradation, or a protocol
+    enhance: Values
+    parameters: dict[str, Values] = field(default_factory=dict)
+    dictionaries: tuple[File, ...] = ()
+    panels: tuple[Pin | Images, ...] = ()
+    pair: Images | None = None
+    display: Display = Display()
+    view: View = View()
+    figure: Values = field(default_factory=dict)
+    scores: Numbers = field(default_factory=dict)
+    measurements: tuple[Drawing, ...] = ()
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def encode(document: Document) -> bytes:
+    try:
+        return (HEADING + tomli_w.dumps(_filled(msgspec.to_builtins(document)))).encode()
+    except UnicodeEncodeError as error:
+        raise InputError("A project cannot name a file whose name is not valid Unicode.") from error
+
+
+def load(path: Path) -> Document:
+    with reading(path.name):
+        contents = path.read_bytes()
+    try:
+        tables = tomllib.loads(contents.decode("utf-8-sig"))
+        if isinstance(version := tables.get("format"), int | float) and version > FORMAT:
+            raise InputError(f"it is in format {version}, which needs a newer SRViewer")
+        if version != FORMAT:
+            raise InputError(f"it lacks the line `format = {FORMAT}`")
+        return msgspec.convert(tables, Document, strict=False)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path.name} is not UTF-8 text; save it as that.") from error
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, InputError) as error:
+        cause = str(error).replace("`$.", "`").replace(". - at", " - at").rstrip(".")
+        raise InputError(f"{path.name} cannot be used as a project: {cause}.") from error
+
+
+def _filled(value: Any) -> Any:
+    """Without the keys that have no value, for which TOML has no word."""
+    if isinstance(value, dict):
+        return {key: _filled(each) for key, each in value.items() if each is not None}
+    return list(map(_filled, value)) if isinstance(value, list | tuple) else value

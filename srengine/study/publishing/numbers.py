@@ -1,0 +1,95 @@
+"""A project's scores and measurements: obtaining them, and holding them against the saved ones."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from srengine.study.layers import Layer
+from srengine.study.measuring import decimals, measure, sources
+from srengine.study.publishing.document import Numbers
+from srengine.study.publishing.plate import describe
+from srengine.study.publishing.project import Comparison, Mark, Project
+from srengine.study.sheet import Column, Sheet, as_text
+
+
+class Finding(NamedTuple):
+    sheet: Sheet
+    saved: Numbers
+
+    def differences(self) -> Iterator[str]:
+        """Those that show in the printed digits. Processors differ in the later ones."""
+        now = numbers(self.sheet)
+        digits = {column.name: column.decimals for column in self.sheet.columns}
+        for panel, row in self.saved.items():
+            if panel not in now:
+                yield f"{self.sheet.title}: {panel} has saved numbers, but no result."
+                continue
+            for name, saved in row.items():
+                value, places = now[panel].get(name, math.nan), digits.get(name, 2)
+                if not math.isclose(value, saved, abs_tol=0.5 * 10**-places):
+                    yield (
+                        f"{self.sheet.title}: {name} of {panel} is {value:.{places + 1}f}, "
+                        f"and was {saved:.{places + 1}f}."
+                    )
+
+
+def numbers(sheet: Sheet) -> Numbers:
+    return {
+        panel: {
+            column.name: float(value)
+            for column, value in zip(sheet.columns, row, strict=True)
+            if not math.isnan(value)
+        }
+        for panel, row in sheet.rows.items()
+    }
+
+
+def score_sheet(project: Project, comparison: Comparison) -> Sheet:
+    trial, results = comparison
+    original, scorer = trial.original, project.display.scorer(trial)
+    columns = [Column("PSNR", "dB", 2), Column("SSIM", "", 4)]
+    if not scorer:
+        digits = decimals(original.value_range) + 1
+        columns = [Column(name, original.series.units, digits) for name in ("Misfit", "Bias")]
+    rows = {title: scorer(each.image) if scorer else each.score for title, each in results.items()}
+    remarks = filter(None, [trial.remark, *(each.remark for each in results.values())])
+    title = f"Scores; {original.series.name}, slice {original.index + 1}"
+    return Sheet(title, columns, rows, " ".join([describe(trial, scorer), *remarks]))
+
+
+def mark_sheet(project: Project, mark: Mark, comparison: Comparison) -> Sheet:
+    """The display window belongs to the series that is shown; others have their own."""
+    trial, results = comparison
+    display = project.display
+    if mark.on[0] is not project.shown[0]:
+        display = replace(display, window=None)
+    layers = {title: Layer(each.image, trial.pixel_size) for title, each in results.items()}
+    given = dict(sources(trial).values())
+    return measure(mark.figure, trial, given, layers, display.scorer(trial)).sheet
+
+
+def findings(project: Project, comparison: Comparison) -> Iterator[Finding]:
+    """The scores of `comparison`, which is of the shown slice, then every slice's measurements."""
+    yield Finding(score_sheet(project, comparison), project.scores)
+    for on in dict.fromkeys(mark.on for mark in project.marks):
+        there = comparison if on == project.shown else project.run(on)
+        for mark in project.marks:
+            if mark.on == on:
+                yield Finding(mark_sheet(project, mark, there), mark.numbers)
+
+
+def as_csv(sheets: Iterable[Sheet]) -> bytes:
+    """One number a line. The byte order mark tells Excel that it is UTF-8."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(["table", "panel", "quantity", "value", "unit", "protocol"])
+    for sheet in sheets:
+        units = {column.name: as_text(column.unit) for column in sheet.columns}
+        title, note = as_text(sheet.title), as_text(sheet.note)
+        for panel, row in numbers(sheet).items():
+            writer.writerows([title, as_text(panel), n, row[n], units[n], note] for n in row)
+    return text.getvalue().encode("utf-8-sig", "replace")
