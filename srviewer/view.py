@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QObject, QPointF, QSizeF, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QTransform
 
 from srengine.arrays import Pixels
@@ -71,6 +71,19 @@ class Camera(QObject):
             return self._manual[1]
         return self.zoom_to_fit(self._panel)
 
+    @property
+    def fitted(self) -> bool:
+        return self._manual is None
+
+    @property
+    def visible(self) -> QRectF | None:
+        """The part of the field that a panel shows, unless that is all of it or none."""
+        field = QRectF(QPointF(), self._field)
+        seen = self.transform().inverted()[0].mapRect(QRectF(QPointF(), self._panel))
+        part = seen.intersected(field)
+        cropped = part.width() < field.width() - 1 or part.height() < field.height() - 1
+        return part if cropped and min(part.width(), part.height()) >= 1 else None
+
     def zoom_to_fit(self, panel: QSizeF) -> float:
         height = self._field.height() * self._aspect
         return max(min(panel.width() / self._field.width(), panel.height() / height), 1e-3)
@@ -104,6 +117,9 @@ class Camera(QObject):
         self.fit()
         for flip in self.flips:
             flip.reset()
+
+    def look_at(self, centre: QPointF, zoom: float) -> None:
+        self._move((centre, zoom))
 
     def pan(self, shift: QPointF) -> None:
         self._move((self.centre - self._in_field(shift, self.zoom), self.zoom))

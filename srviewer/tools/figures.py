@@ -1,10 +1,11 @@
 """The regions and lines that were drawn, each on its own slice. No widgets."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Iterable
 
 from PySide6.QtCore import QObject, Signal
 
+from srengine.study.publishing.project import Mark, Slice
 from srengine.study.shapes import Figure
 from srviewer.state import State
 
@@ -18,8 +19,8 @@ class Figures(QObject):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._figures: defaultdict[Hashable, list[Figure]] = defaultdict(list)
-        self._selected: dict[Hashable, int] = {}
+        self._figures: defaultdict[Slice | None, list[Figure]] = defaultdict(list)
+        self._selected: dict[Slice | None, int] = {}
         state.study_changed.connect(self._forget)
 
     @property
@@ -34,6 +35,27 @@ class Figures(QObject):
     @property
     def selected(self) -> Figure | None:
         return self.here[self.number] if self.here else None
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Those of every slice, in the study's order."""
+        marks = (
+            Mark(on, figure, selected=number == self._selected[on])
+            for on, figures in self._figures.items()
+            for number, figure in enumerate(figures)
+            if on
+        )
+        study = self._state.study.series
+        return sorted(marks, key=lambda mark: (study.index(mark.on[0]), mark.on[1]))
+
+    def restore(self, marks: Iterable[Mark]) -> None:
+        for on, figure, selected, _ in marks:
+            if selected or on not in self._selected:
+                self._selected[on] = len(self._figures[on])
+            self._figures[on].append(figure)
+        self.changed.emit()
+        if self.here:
+            self.drawn.emit()
 
     def add(self, figure: Figure) -> None:
         self.here.append(figure)
@@ -58,7 +80,7 @@ class Figures(QObject):
             self.select(len(self.here) - 1)
 
     @property
-    def _slice(self) -> Hashable:
+    def _slice(self) -> Slice | None:
         shown = self._state.shown
         return (shown.request.series, shown.request.number) if shown else None
 

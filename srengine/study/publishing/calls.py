@@ -1,0 +1,122 @@
+"""The command and the Python script that give a project's scores."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from srengine.io import SAMPLES
+from srengine.methods import METHODS
+from srengine.study.conventions import Convention
+from srengine.study.entries import Entry, Setting
+from srengine.study.publishing.project import Project
+from srengine.study.supplied import Supplied
+from srengine.study.trial import Enlargement
+
+
+def quoted(words: Iterable[str], windows: bool = os.name == "nt") -> str:
+    return " ".join(map(_for_windows if windows else shlex.quote, words))
+
+
+def replay_command(path: Path) -> str:
+    return quoted(["srengine", "replay", str(path.absolute())])
+
+
+def compare_command(project: Project, trial: Enlargement[Any]) -> str | None:
+    """If `srengine compare` can say all that the shown scores depend on."""
+    entries = project.entries(project.shown)
+    if (
+        project.enhancing
+        or project.pair_on(project.shown)
+        or project.display.convention != Convention.PAPERS
+        or not 0 < len(project.methods) == len(entries)
+        or len(project.paths) > 1
+        or sum(len(series.pixels) for series in project.series) > 1
+    ):
+        return None
+    words = ["srengine", "compare", str(project.paths[0].absolute())]
+    words += ["--methods", ",".join(project.methods)]
+    for name, value in trial.degradation.values().items():
+        words += [f"--{name}", _typed(value)]
+    for method in project.methods:
+        for name, value in _changes(Setting("", method, project.parameters_of(method))).items():
+            words += ["--set", f"{method}.{name}={_typed(value)}"]
+    return quoted(words)
+
+
+def as_python(project: Project, trial: Enlargement[Any]) -> str:
+    """It leaves `trial`, and `results` by title, for further work."""
+    (series, index), display = project.shown, project.display
+    entries, pair = project.entries(project.shown), project.pair_on(project.shown)
+    kind = "Enhancement" if project.enhancing else "Trial"
+    rescored = not project.enhancing and display.convention != Convention.PAPERS
+    supplied = pair or any(isinstance(entry, Supplied) for entry in entries)
+    reads = [f"srengine.read({_path(path)})" for path in project.paths]
+    study = reads[0] if len(reads) == 1 else f"join([*{', *'.join(reads)}])"
+    settings = ", ".join(f"{name}={value!r}" for name, value in trial.degradation.values().items())
+    score = "scorer(result.image)" if rescored else "result.score"
+    span = display.window_on(trial.original).span
+
+    def reading(images: Supplied) -> str:
+        return f"Supplied.read(Path({_path(images.path)}), series, {index})"
+
+    def result(entry: Entry) -> str:
+        if isinstance(entry, Supplied):
+            return f"{reading(entry)}.result(trial)"
+        return f"trial.result({entry.method!r}, {_changes(entry)!r})"
+
+    make = f"{reading(pair)}.trial" if pair else kind
+    lines = [
+        "from pathlib import Path\n" if supplied else None,
+        "import srengine",
+        "from srengine.io import SAMPLES" if set(project.paths) & set(SAMPLES.values()) else None,
+        "from srengine.io import join" if len(reads) > 1 else None,
+        "from srengine.study.conventions import Convention, scorer_for" if rescored else None,
+        "from srengine.study.supplied import Supplied" if supplied else None,
+        f"from srengine.study.trial import {'Original' if pair else f'Original, {kind}'}",
+        "",
+        f"series = {study}[{project.series.index(series)}]",
+        f"degradation = srengine.Degradation({settings})",
+        f"trial = {make}(Original(series, {index}), degradation)",
+        "results = {",
+        *(f"    {entry.title!r}: {result(entry)}," for entry in entries),
+        "}",
+        f"scorer = scorer_for(trial, Convention.{display.convention.name}, {span})"
+        if rescored
+        else None,
+        "for title, result in results.items():",
+        f"    print(title, {score})",
+    ]
+    return "".join(f"{line}\n" for line in lines if line is not None)
+
+
+def _changes(setting: Setting) -> dict[str, Any]:
+    defaults = METHODS[setting.method].defaults.values()
+    return {
+        name: str(Path(value).absolute()) if name == "dictionary" else value
+        for name, value in setting.parameters.values().items()
+        if value != defaults[name]
+    }
+
+
+def _typed(value: object) -> str:
+    """With every digit, unlike a form."""
+    return (
+        "auto" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    )
+
+
+def _path(path: Path) -> str:
+    samples = (f"SAMPLES[{name!r}]" for name, sample in SAMPLES.items() if sample == path)
+    return next(samples, repr(str(path.absolute())))
+
+
+def _for_windows(word: str) -> str:
+    """For cmd and PowerShell alike; for PowerShell alone where no quoting suits both."""
+    if re.fullmatch(r"[\w\-.:\\/=]+", word):
+        return word
+    if not re.search(r'[$`%"“”„]', word):
+        return f'"{word}"'
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
