@@ -1,7 +1,6 @@
 """The choices about a figure, beside a picture of what they give."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -97,6 +96,7 @@ class FigureDialog(QDialog):
             switch.toggled.connect(change)
             return switch
         text = QLineEdit(value)
+        text.setMinimumWidth(180)
         text.textChanged.connect(change)
         return text
 
@@ -110,11 +110,10 @@ class FigureDialog(QDialog):
         except InputError as error:
             self._refuse(str(error))
             return
-        project = replace(project, figure=project.figure.replace(magnification=0))
         ratio = self.devicePixelRatioF()
 
         def work() -> Iterator[QImage]:
-            picture = QImage.fromData(project.draw_figure("png", comparison))
+            picture = QImage.fromData(project.draw_figure("preview", comparison))
             fit = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
             picture = picture.scaled(PREVIEW * ratio, *fit)
             picture.setDevicePixelRatio(ratio)

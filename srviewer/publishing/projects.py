@@ -30,9 +30,13 @@ class Projects:
         self.opener = Worker(window)
         self._state.study_changed.connect(self.forget)
         self._state.opening_changed.connect(self._follow_opening)
-        options = (view.map, view.convention, view.wiping, view.divider, view.maximised)
         for signal in (
-            *(option.changed for option in (*options, *view.sources.values())),
+            *(shown.changed for shown in view.sources.values()),
+            view.map.changed,
+            view.convention.changed,
+            view.wiping.changed,
+            view.divider.changed,
+            view.maximised.changed,
             view.camera.changed,
             view.levels.changed,
             self._state.choices_changed,

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -266,3 +267,13 @@ def test_replay_imports_nothing_heavy_until_it_runs():
         "import sys, srengine.cli.replay; print({'numba', 'scipy', 'matplotlib'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "publishing.md").read_text("utf-8")
+    examples = dict(re.findall(r"(?s)```(\w*)\n(.*?)```", manual))
+    monkeypatch.chdir(tmp_path)
+    Path("work.srproj").write_text(examples["toml"], "utf-8")
+    assert "noise 3 (seed 7)" in run(*examples[""].split()[2:]).output
+    exec(examples["python"], {})
+    assert {path.suffix for path in tmp_path.iterdir()} == {".srproj", ".csv", ".pdf", ".svg"}

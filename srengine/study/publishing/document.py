@@ -99,8 +99,8 @@ class Document(Table, frozen=True, kw_only=True):
     methods: tuple[str, ...]  # those that are shown
     sources: Annotated[tuple[File, ...], Meta(min_length=1)]
     shown: Place = Place()
-    evaluate: Values  # a degradation, or a protocol
-    enhance: Values
+    evaluate: Values = field(default_factory=dict)  # a degradation, or a protocol
+    enhance: Values = field(default_factory=dict)
     parameters: dict[str, Values] = field(default_factory=dict)
     dictionaries: tuple[File, ...] = ()
     panels: tuple[Pin | Images, ...] = ()
@@ -117,8 +117,10 @@ def is_project(path: Path) -> bool:
 
 
 def encode(document: Document) -> bytes:
+    # Read back first: what is written is sure to open, and each number has its field's type.
+    checked = msgspec.convert(msgspec.to_builtins(document), Document)
     try:
-        return (HEADING + tomli_w.dumps(_filled(msgspec.to_builtins(document)))).encode()
+        return (HEADING + tomli_w.dumps(_filled(msgspec.to_builtins(checked)))).encode()
     except UnicodeEncodeError as error:
         raise InputError("A project cannot name a file whose name is not valid Unicode.") from error
 

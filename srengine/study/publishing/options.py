@@ -15,7 +15,7 @@ class FigureOptions(Parameters):
         choices=("below", "corner", "none"),
     )
     columns: int = parameter(0, "Columns", "Panels in a row; 0 is automatic.", bounds=(0, 12))
-    width: int = parameter(180, "Width", "In print, in mm. Text stays at 7 pt.", bounds=(40, 500))
+    width: int = parameter(180, "Width (mm)", "In print. Text stays at 7 pt.", bounds=(40, 500))
     magnification: int = parameter(
         0,
         "Magnification",

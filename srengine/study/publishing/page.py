@@ -19,6 +19,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
+from PIL import Image
 
 from srengine import __version__
 from srengine.arrays import Pixels
@@ -27,6 +28,7 @@ from srengine.errors import InputError
 Side: TypeAlias = Literal["left", "center", "right"]
 
 POINTS = 7  # the size of text
+PREVIEW_PIXELS = 2000  # along the longer side
 MOST_PIXELS = 150_000_000
 PROGRAM = f"SRViewer {__version__}"
 METADATA: dict[str, dict[str, str | None]] = {  # no dates, so that the bytes repeat
@@ -101,6 +103,7 @@ class Page:
         return top
 
     def render(self, height: int, kind: str) -> bytes:
+        """The `kind` "preview" is a PNG of modest size, whose pixels are not exact."""
         if kind == "png" and (self.width * height > MOST_PIXELS or max(self.width, height) > 65000):
             raise InputError(
                 f"A PNG of {self.width}×{height} pixels is too large; use PDF or SVG, "
@@ -109,8 +112,10 @@ class Page:
         self._to_inches.clear().translate(0, -height).scale(1 / self._dpi, -1 / self._dpi)
         # Sizes are rounded down, and division may fall short of the whole number.
         self._figure.set_size_inches((self.width + 1e-6) / self._dpi, (height + 1e-6) / self._dpi)
-        file = io.BytesIO()
-        self._figure.savefig(file, format=kind, dpi=self._dpi, metadata=METADATA[kind])
+        file, dpi = io.BytesIO(), self._dpi
+        if kind == "preview":
+            kind, dpi = "png", dpi * PREVIEW_PIXELS / max(self.width, height)
+        self._figure.savefig(file, format=kind, dpi=dpi, metadata=METADATA[kind])
         return file.getvalue()
 
     def _add(self, artist: Artist) -> None:
@@ -149,6 +154,9 @@ class _Picture(Artist):
         if renderer.option_scale_image():
             renderer.draw_image(pen, *corner, opaque, Affine2D().scale(*(opposite - corner)))
         else:
-            enlarged = opaque.repeat(int(height) // rows, 0).repeat(int(width) // columns, 1)
+            across, down = (max(round(length), 1) for length in opposite - corner)
+            enlarged = np.array(
+                Image.fromarray(opaque).resize((across, down), Image.Resampling.NEAREST)
+            )
             renderer.draw_image(pen, *map(round, corner), enlarged)
         pen.restore()
