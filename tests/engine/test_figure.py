@@ -245,6 +245,7 @@ def test_bad_requests_are_refused_and_write_nothing(grey, tmp_path):
         ("source.png", results, {}, "one of the inputs"),
         ("a.png", unfinished, {}, "Half is not finished"),
         ("a.png", results, {"region": outside}, "holds no pixel"),
+        ("a.png", results, {"options": FigureOptions(magnification=1)}, "too coarse"),
         ("no/a.svg", results, {"options": replace(SMALL, scores=False)}, "Cannot write"),
     ]:
         with pytest.raises(InputError, match=message):

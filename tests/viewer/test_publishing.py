@@ -152,13 +152,13 @@ def test_the_figure_has_the_screens_colours_and_its_zoomed_view(desk, user, tmp_
     assert region.end[0] - region.start[0] == pytest.approx(canvas.width() / 40)
     assert np.add(region.start, region.end) / 2 == pytest.approx((42, 24), abs=0.05)
 
-    figure.set(figure.value.replace(insets="none", magnification=1, columns=1))
+    figure.set(figure.value.replace(insets="none", magnification=2, columns=1, width=40))
     desk.publishing.export_figure(tmp_path / "figure.png")
     wait(desk)
-    page, screen = np.array(Image.open(tmp_path / "figure.png"), int)[2:, 2:, :3], user.see(canvas)
+    page, screen = np.array(Image.open(tmp_path / "figure.png"), int)[5:, 5:, :3], user.see(canvas)
     for x, y in [(40, 23), (42, 23), (41, 24), (43, 24)]:
         at = view.camera.transform().map(QPointF(x + 0.5, y + 0.5)) * canvas.devicePixelRatioF()
-        assert page[2 * (47 - y), x] == pytest.approx(screen[int(at.y()), int(at.x())], abs=1)
+        assert page[4 * (47 - y), 2 * x] == pytest.approx(screen[int(at.y()), int(at.x())], abs=1)
 
 
 def test_only_finished_results_are_exported(desk, user, qtbot, tmp_path, wait, choose):

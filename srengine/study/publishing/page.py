@@ -29,6 +29,7 @@ Side: TypeAlias = Literal["left", "center", "right"]
 
 POINTS = 7  # the size of text
 PREVIEW_PIXELS = 2000  # along the longer side
+LEAST_DPI = 60  # at which text can be read
 MOST_PIXELS = 150_000_000
 PROGRAM = f"SRViewer {__version__}"
 METADATA: dict[str, dict[str, str | None]] = {  # no dates, so that the bytes repeat
@@ -37,7 +38,13 @@ METADATA: dict[str, dict[str, str | None]] = {  # no dates, so that the bytes re
     "svg": {"Creator": PROGRAM, "Date": None},
 }
 # TrueType fonts for the scripts that matplotlib's own lacks.
-OTHER_SCRIPTS = ("Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Droid Sans Fallback")
+OTHER_SCRIPTS = (
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "NanumGothic",
+    "Arial Unicode MS",
+    "Droid Sans Fallback",
+)
 _STYLE_LOCK = threading.RLock()  # matplotlib's settings are global
 
 
@@ -109,12 +116,20 @@ class Page:
                 f"A PNG of {self.width}×{height} pixels is too large; use PDF or SVG, "
                 "fewer panels or a lower magnification."
             )
+        if kind == "png" and self._dpi < LEAST_DPI:
+            raise InputError(
+                f"A PNG {self.width} pixels wide is too coarse for its text; "
+                "use a higher magnification or a smaller width."
+            )
         self._to_inches.clear().translate(0, -height).scale(1 / self._dpi, -1 / self._dpi)
         # Sizes are rounded down, and division may fall short of the whole number.
         self._figure.set_size_inches((self.width + 1e-6) / self._dpi, (height + 1e-6) / self._dpi)
         file, dpi = io.BytesIO(), self._dpi
         if kind == "preview":
-            kind, dpi = "png", dpi * PREVIEW_PIXELS / max(self.width, height)
+            kind, dpi = (
+                "png",
+                max(dpi * PREVIEW_PIXELS / max(self.width, height), 12),
+            )  # or text fails
         self._figure.savefig(file, format=kind, dpi=dpi, metadata=METADATA[kind])
         return file.getvalue()
 
