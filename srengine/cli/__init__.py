@@ -1,5 +1,6 @@
 """The `srengine` command. Heavy imports wait until a command needs them."""
 
+import multiprocessing
 from typing import Any
 
 import click
@@ -8,6 +9,8 @@ from srengine import __version__
 from srengine.cli.compare import compare
 from srengine.cli.info import info
 from srengine.cli.listing import list_methods
+from srengine.cli.replay import replay
+from srengine.cli.sweep import sweep
 from srengine.cli.train import train
 from srengine.cli.upscale import upscale
 from srengine.errors import InputError
@@ -15,6 +18,10 @@ from srengine.monitor import watch
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        multiprocessing.freeze_support()  # frozen, a worker process starts as this program
+        return super().main(*arguments, **options)
+
     def invoke(self, context: click.Context) -> Any:
         announced: set[str] = set()
 
@@ -32,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[upscale, compare, train, info, list_methods],
+    commands=[upscale, compare, sweep, replay, train, info, list_methods],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="srengine")

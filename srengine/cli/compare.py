@@ -1,49 +1,75 @@
 """`srengine compare`"""
 
+import shlex
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from srengine.cli.options import degradation_options, parse_settings, preset_option, set_option
-from srengine.degradation import Degradation
+from srengine.cli.experiment import conditions_from, conduct, experiment_options, selection_from
+from srengine.cli.options import parse_settings
+from srengine.errors import InputError
+
+if TYPE_CHECKING:
+    from srengine.study.entries import Setting
 
 
 @click.command()
-@click.argument("paths", metavar="PATH...", type=Path, nargs=-1, required=True)
 @click.option("--methods", "names", metavar="A,B,…", help="By default, all of them.")
-@degradation_options(Degradation(scale=3, blur="gaussian", noise=0))
-@preset_option
-@set_option
+@click.option(
+    "--pin",
+    "pins",
+    metavar='TITLE "METHOD NAME=VALUE…"',
+    nargs=2,
+    multiple=True,
+    help="A further setting of a method, as a column of its own.",
+)
+@click.option(
+    "--with",
+    "others",
+    metavar="TITLE=PATH",
+    multiple=True,
+    help="Another program's results, matched by file name, as a column of their own.",
+)
+@experiment_options
 def compare(
-    paths: list[Path], names: str | None, preset: str | None, settings: list[str], **known: Any
+    names: str | None, pins: list[tuple[str, str]], others: list[str], **options: Any
 ) -> None:
-    """Degrade each image, reconstruct it with each method, and print the scores."""
-    from srengine.io import read
+    """Degrade each image, reconstruct it with each method, and print the scores, their means and
+    the paired differences. A run that was stopped continues where it was."""
     from srengine.methods import METHODS
-    from srengine.study.trial import Original, Trial
+    from srengine.study.experiments.comparison import Comparison
 
-    chosen = parse_settings(
-        names.replace(",", " ").split() if names else list(METHODS), settings, preset
-    )
-    degradation = Degradation(**known)
-    slices = [(s, i) for path in paths for s in read(path) for i in range(len(s.pixels))]
-    rows: dict[str, list[tuple[float, float, float]]] = {name: [] for name in chosen}
+    chosen = list(METHODS) if names is None else names.replace(",", " ").split()
+    settings = settings_from(chosen, options["settings"], options["preset"])
+    for title, text in pins:
+        try:
+            method, *changes = shlex.split(text)
+        except ValueError:
+            raise InputError(f'--pin takes "METHOD NAME=VALUE…", not {text!r}.') from None
+        settings += settings_from([method], changes, title=title)
+    selection = selection_from(options, _titled(others))
+    conduct(Comparison(selection, settings, conditions_from(options)), options)
 
-    def show(name: str, psnr: float, ssim: float, seconds: float) -> None:
-        click.echo(f"  {name:9}{psnr:7.2f} dB  SSIM {ssim:.4f} {seconds:7.2f} s")
 
-    click.echo(f"Degradation: {degradation}")
-    for series, index in slices:
-        trial = Trial(Original(series, index), degradation)
-        place = f", slice {index + 1}" if len(series.pixels) > 1 else ""
-        click.echo(f"{series.name}{place} ({trial.scorer})")
-        for name, parameters in chosen.items():
-            outcome = trial.result(name, parameters)
-            rows[name].append((*outcome.score, outcome.seconds))
-            show(name, *rows[name][-1])
-    if len(slices) > 1:
-        click.echo(f"Mean of {len(slices)} images")
-        for name, scores in rows.items():
-            show(name, *map(fmean, zip(*scores, strict=True)))
+def settings_from(
+    names: Sequence[str], changes: Sequence[str], preset: str | None = None, title: str = ""
+) -> list["Setting"]:
+    from srengine.methods import METHODS
+    from srengine.study.entries import Setting
+
+    return [
+        Setting(title or METHODS[name].title, name, METHODS[name].defaults.replace(**values))
+        for name, values in parse_settings(names, changes, preset).items()
+    ]
+
+
+def _titled(others: Sequence[str]) -> dict[str, Path]:
+    found = {}
+    for text in others:
+        title, _, path = text.partition("=")
+        if not ((title := " ".join(title.split())) and path) or title in found:
+            raise InputError(f"--with takes TITLE=PATH, each with its own title, not {text!r}.")
+        found[title] = Path(path).expanduser()  # not every shell expands ~ after =
+    return found

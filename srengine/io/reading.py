@@ -58,7 +58,7 @@ def _read_all(files: list[File]) -> Contents:
                 else:
                     others[file] = _read_other(file)
         except InputError as error:
-            failures.append(f" (in {file.name}, {_cause(error)})")
+            failures.append((file.name, _cause(error)))
 
     found = assemble(frames)
     if any(len(s.files) > 1 for s in found) or any(f.name.upper() == "DICOMDIR" for f in files):
@@ -66,9 +66,11 @@ def _read_all(files: list[File]) -> Contents:
         others = {file: series for file, series in others.items() if not picture.recognises(file)}
     found += (series for group in others.values() for series in group)
     if not found:
-        raise Unreadable("it holds no images that can be read" + "".join(failures[:1]))
+        example = "".join(f" (in {name}, {cause})" for name, cause in failures[:1])
+        raise Unreadable(f"it holds no images that can be read{example}")
     used = len({frame.instance for frame in frames}) + len(others)
-    return Contents(found, skipped=len(files) - used)
+    unreadable = (f"Cannot read {n}: {cause}." for n, cause in failures if n.upper() != "DICOMDIR")
+    return Contents(found, len(files) - used, unreadable)
 
 
 def _cause(error: InputError) -> str:

@@ -52,11 +52,14 @@ class Series:
 
 
 class Contents(list[Series]):
-    """The series that a path holds, and how many other files were passed over."""
+    """The series that a path holds, how many other files were passed over, and a sentence on each
+    of those that could not be read."""
 
-    def __init__(self, series: Iterable[Series] = (), skipped: int = 0) -> None:
+    def __init__(
+        self, series: Iterable[Series] = (), skipped: int = 0, unreadable: Iterable[str] = ()
+    ) -> None:
         super().__init__(series)
-        self.skipped = skipped
+        self.skipped, self.unreadable = skipped, list(unreadable)
 
 
 @dataclass(frozen=True)

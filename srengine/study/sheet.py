@@ -14,6 +14,9 @@ class Column(NamedTuple):
     def __str__(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
+    def format(self, value: float, sign: str = "-") -> str:
+        return "" if math.isnan(value) else f"{value:{sign}z.{self.decimals}f}"
+
 
 class Sheet(NamedTuple):
     title: str
@@ -23,7 +26,7 @@ class Sheet(NamedTuple):
 
     def cells(self, row: str, point: str = ".") -> list[str]:
         return [
-            "" if math.isnan(value) else f"{value:z.{column.decimals}f}".replace(".", point)
+            column.format(value).replace(".", point)
             for column, value in zip(self.columns, self.rows[row], strict=True)
         ]
 

@@ -39,10 +39,8 @@ def test_upscale_never_overwrites_its_input(scan):
 
 def test_compare_prints_each_score_and_the_mean(scan):
     output = run("compare", SAMPLES["Head MR"], scan, "--methods", "bicubic,amdl").stdout
-    bicubic, amdl = (
-        [float(x) for x in re.findall(rf"{name}\W+([\d.]+)", output)]
-        for name in ("bicubic", "amdl")
-    )
+    rows = re.findall(r"(?m)^  .*?(\d\d\.\d\d) +(\d\d\.\d\d)$", output)
+    bicubic, amdl = np.array(rows, float).T
     assert amdl[0] > bicubic[0] + 3
     assert amdl[2] == pytest.approx(np.mean(amdl[:2]), abs=0.011)
 

@@ -1,0 +1,126 @@
+"""What `compare` and `sweep` share: their options, and how they run and report."""
+
+import sys
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from srengine.cli.options import degradation_options, preset_option, set_option
+from srengine.degradation import Degradation
+from srengine.errors import InputError
+
+if TYPE_CHECKING:
+    from srengine.study.experiments.conditions import Conditions
+    from srengine.study.experiments.experiment import Experiment
+    from srengine.study.experiments.selection import Selection
+
+TABLES = {"csv": "CSV", "json": "JSON", "markdown": "Markdown", "latex": "LaTeX"}
+INTERRUPTED = 130  # the status that shells give to Ctrl-C
+OPTIONS = (
+    click.argument("paths", metavar="PATH...", type=Path, nargs=-1, required=True),
+    preset_option,
+    set_option,
+    click.option("--series", type=int, help="Only this one, as `srengine info` numbers them."),
+    click.option(
+        "--slices", default="all", help="Of each series: all, middle, every:5 or 3,10-20."
+    ),
+    click.option(
+        "--low",
+        type=Path,
+        help="Real low-resolution images to start from, matched by file name. The degradation is "
+        "then only what the methods assume.",
+    ),
+    click.option(
+        "--protocol",
+        metavar="NAME",
+        default="",
+        help='A paper\'s degradation, such as "Yang and MCA papers" or "Proposed paper, noisy".',
+    ),
+    degradation_options(Degradation(scale=3, blur="gaussian", noise=0)),
+    click.option(
+        "--score",
+        metavar="papers|body|LOW:HIGH",
+        default="papers",
+        help="Score as the papers do (the default), on the body only, or within a window.",
+    ),
+    *(
+        click.option(f"--{kind}", metavar="FILE", type=Path, help=f"Write the results as {title}.")
+        for kind, title in TABLES.items()
+    ),
+    click.option("--figure", metavar="FILE", type=Path, help="Draw them, as .png, .pdf or .svg."),
+    click.option(
+        "--jobs",
+        metavar="N",
+        type=click.IntRange(1, 1024),
+        help="Processes that share the cores. By default, one for each core if the run is long.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", default="", help="Run on this Dask cluster."),
+    click.option("--fresh", is_flag=True, help="Compute again what an earlier run finished."),
+)
+
+
+def experiment_options(command: Any) -> Any:
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+def selection_from(options: Mapping[str, Any], others: Mapping[str, Path]) -> "Selection":
+    from srengine.study.experiments.selection import Selection
+
+    return Selection(options["paths"], options["series"], options["slices"], options["low"], others)
+
+
+def conditions_from(options: Mapping[str, Any]) -> "Conditions":
+    from srengine.study.experiments.conditions import Conditions, Scoring
+
+    source = click.get_current_context().get_parameter_source
+    values = {described.name: options[described.name] for described in Degradation.describe()}
+    given = [name for name in values if source(name) != click.core.ParameterSource.DEFAULT]
+    if options["protocol"] and (clashing := [name for name in given if name != "seed"]):
+        raise InputError(f"--protocol sets the degradation, so leave out --{clashing[0]}.")
+    return Conditions(Degradation(**values), options["protocol"], Scoring.parse(options["score"]))
+
+
+def conduct(experiment: "Experiment", options: Mapping[str, Any]) -> None:
+    """The tables go to standard output, and all else to standard error."""
+    from srengine.study.experiments import outputs
+    from srengine.study.experiments.formats import as_plain_text
+
+    targets = {kind: options[kind] for kind in (*TABLES, "figure") if options[kind]}
+    outputs.check(experiment, targets)
+    for problem in experiment.images.problems:
+        click.echo(problem, err=True)
+    try:
+        _run(experiment, options)
+    except KeyboardInterrupt:
+        progress = f"{experiment.done} of {experiment.size} runs"
+        click.echo(f"Stopped after {progress}. The same command continues from there.", err=True)
+        sys.exit(INTERRUPTED)
+    report = experiment.report()
+    click.echo(as_plain_text(report), nl=False)
+    for problem in report.problems:
+        if problem not in experiment.images.problems:
+            click.echo(problem, err=True)
+    outputs.write(experiment, targets)
+    if options["figure"] and len(experiment.figures(options["figure"])) > 1:
+        click.echo(f"The other images' figures are beside {options['figure'].name}.", err=True)
+    if not experiment.counted():
+        raise InputError("No image was scored in every run, so there are no means.")
+
+
+def _run(experiment: "Experiment", options: Mapping[str, Any]) -> None:
+    from srengine.study.experiments.running import run
+
+    size = experiment.size
+    arriving = run(experiment, options["jobs"] or 0, options["scheduler"], options["fresh"])
+    logged = not sys.stderr.isatty()  # a log gets a line for each tenth instead of a bar
+    bar = click.progressbar(arriving, size, "Running", logged, show_pos=True, file=sys.stderr)
+    with closing(arriving), bar:
+        for scored in bar:
+            experiment.record(scored)
+            if logged and size >= 10 and experiment.done * 10 % size < 10:
+                click.echo(f"{experiment.done} of {size} runs", err=True)

@@ -1,0 +1,229 @@
+"""What comparisons and sweeps share: a grid of marks, images by variants, and its protocol."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple, Self
+
+from srengine import __version__, methods
+from srengine.errors import InputError
+from srengine.learning.store import fetch
+from srengine.study.entries import Setting
+from srengine.study.experiments.conditions import Conditions
+from srengine.study.experiments.report import Record, Report
+from srengine.study.experiments.running import Scored, run
+from srengine.study.experiments.selection import Selection
+from srengine.study.experiments.task import Mark
+from srengine.study.sheet import Column
+from srengine.study.trial import Original, Trial
+
+MOST_RUNS = 1_000_000
+METRICS = {
+    "psnr": Column("PSNR", "dB", 2),
+    "ssim": Column("SSIM", "", 4),
+    "seconds": Column("Time", "s", 3),
+}
+
+
+class Variant(NamedTuple):
+    title: str
+    setting: Setting | None  # without one, the selection's images of this title
+    changes: Mapping[str, Any] = {}  # to the degradation
+
+
+class Experiment(ABC):
+    """Making one reads the files' headers and refuses what cannot work. `run` fills `marks`."""
+
+    def __init__(
+        self, selection: Selection, conditions: Conditions, variants: Sequence[Variant]
+    ) -> None:
+        self.selection, self.conditions, self.variants = selection, conditions, variants
+        self.images = selection.gather()
+        self.size = len(self.images.cases) * len(variants)
+        if self.size > MOST_RUNS:
+            raise InputError(f"{self.size:,} runs are beyond the limit of {MOST_RUNS:,}.")
+        self.marks: list[dict[int, Mark]] = [{} for _ in self.images.cases]  # by variant
+        self.done = 0
+        self.dictionaries = self._check_dictionaries()
+
+    def run(self, *, jobs: int = 1, scheduler: str = "", fresh: bool = False) -> Self:
+        """`jobs` processes share the work, or with 0 as many as suit. They import the main script,
+        so it needs `if __name__ == "__main__"`. `fresh` ignores the results of earlier runs."""
+        with closing(run(self, jobs, scheduler, fresh)) as arriving:
+            for scored in arriving:
+                self.record(scored)
+        return self
+
+    def record(self, scored: Scored) -> None:
+        self.done += scored.variant not in self.marks[scored.case]
+        self.marks[scored.case][scored.variant] = scored.mark
+
+    def trial(self, original: Original, changes: Mapping[str, Any]) -> Trial:
+        degradation = self.conditions.at(original.value_range).replace(**changes)
+        if low := self.images.low:
+            return low.find(original.series, original.index).trial(original, degradation)
+        return Trial(original, degradation)
+
+    def counted(self) -> list[int]:
+        """The images that every variant has scored. All means are over these."""
+        return [
+            case
+            for case, marks in enumerate(self.marks)
+            if len(marks) == len(self.variants) and not any(map(objection, marks.values()))
+        ]
+
+    def means(self, metric: str, cases: Sequence[int] | None = None) -> list[float]:
+        """For each variant, or NaN."""
+        cases = self.counted() if cases is None else cases
+        return [
+            fmean(getattr(self.marks[case].get(variant, Mark()), metric) for case in cases)
+            if cases
+            else math.nan
+            for variant in range(len(self.variants))
+        ]
+
+    def problems(self) -> list[str]:
+        """Whatever was passed over, left out of the means or remarked on."""
+        found = list(self.images.problems)
+        for case, marks in zip(self.images.cases, self.marks, strict=True):
+            causes: dict[str, list[str]] = {}
+            for variant, mark in sorted(marks.items()):
+                if cause := objection(mark):
+                    causes.setdefault(cause, []).append(self.variants[variant].title)
+                if mark.remark:
+                    found.append(f"{case.name}: {mark.remark}")
+            for cause, titles in causes.items():
+                which = f" ({titles[0]})" if len(titles) == 1 < len(self.variants) else ""
+                found.append(f"{case.name} is left out of all means{which}. {cause}")
+        return list(dict.fromkeys(found))
+
+    @abstractmethod
+    def report(self) -> Report:
+        """Of what is finished so far."""
+
+    @abstractmethod
+    def figures(self, path: Path) -> list[Path]:
+        """The files that `write_figures` makes."""
+
+    @abstractmethod
+    def write_figures(self, path: Path) -> None: ...
+
+    def _protocol(
+        self, settings: Sequence[Setting], varied: Collection[str] = ()
+    ) -> dict[str, str]:
+        counted, count = len(self.counted()), len(self.images.cases)
+        unfinished = f"; unfinished, with {self.done} of {self.size} runs" * (self.done < self.size)
+        return {
+            "Images": f"means over {counted} of {count}{unfinished}",
+            "Degradation": self._degradation(varied),
+            "Scoring": str(self.conditions.scoring),
+            "Parameters": "; ".join(self._parameters(each, varied) for each in settings),
+            "Time": self._timing(),
+            "Version": f"SRViewer {__version__}",
+        }
+
+    def _details(self, settings: Sequence[Setting]) -> dict[str, Any]:
+        """The protocol for programs to read."""
+        return {
+            "version": __version__,
+            "protocol": self.conditions.protocol or None,
+            "degradation": self.conditions.at().values(),
+            "noise_in_255ths_of_range": bool(self.conditions.protocol),
+            "real_low_resolution": bool(self.images.low),
+            "scoring": self.conditions.scoring.format(),
+            "methods": {
+                each.title: {"method": each.method, "parameters": self._values(each)}
+                for each in settings
+            },
+        }
+
+    def _image_records(self, labels: Sequence[Record]) -> list[Record]:
+        counted = set(self.counted())
+        return [
+            {
+                "image": case.name,
+                **labels[variant],
+                **{metric: getattr(mark, metric) for metric in METRICS},
+                "threads": mark.threads or None,
+                "counted": number in counted,
+                "note": objection(mark) or mark.remark,
+            }
+            for number, case in enumerate(self.images.cases)
+            for variant, mark in sorted(self.marks[number].items())
+        ]
+
+    def _mean_records(self, labels: Sequence[Record]) -> list[Record]:
+        counted = self.counted()
+        means = {metric: self.means(metric, counted) for metric in METRICS}
+        return [
+            {**label, **{metric: means[metric][variant] for metric in METRICS}, "n": len(counted)}
+            for variant, label in enumerate(labels)
+        ]
+
+    def _degradation(self, varied: Collection[str]) -> str:
+        degradation, protocol = self.conditions.at(), self.conditions.protocol
+        unit = "/255 of each image's range" if protocol and degradation.noise else ""
+        noise = "estimated" if degradation.noise is None else f"{degradation.noise:g}{unit}"
+        parts = {
+            "scale": "scale from the sizes" if self.images.low else f"×{degradation.scale}",
+            "blur": f"{degradation.blur} blur",
+            "sigma": f"σ {degradation.sigma:g}"
+            * ("blur" in varied or degradation.blur == "gaussian"),
+            "noise": f"noise {noise}",
+            "seed": f"seed {degradation.seed}",
+        }
+        words = filter(None, (f"{k} varied" if k in varied else v for k, v in parts.items()))
+        origin = "none; real low-resolution images, assumed to have " * bool(self.images.low)
+        return origin + ", ".join(words) + f" ({protocol})" * bool(protocol)
+
+    def _values(self, setting: Setting) -> dict[str, Any]:
+        """Without the user's folders."""
+        values = setting.parameters.values()
+        if path := values.get("dictionary"):
+            values["dictionary"] = self.images.discreet(Path(path).name)
+        return values
+
+    def _parameters(self, setting: Setting, varied: Collection[str]) -> str:
+        defaults = methods.find(setting.method).defaults
+        changed = [
+            f"{name}={defaults.find(name).format(value)}"
+            for name, value in self._values(setting).items()
+            if name not in varied and value != getattr(defaults, name)
+        ]
+        return f"{setting.title} = {setting.method} with {', '.join(changed) or 'defaults'}"
+
+    def _timing(self) -> str:
+        marks = [mark for each in self.marks for mark in each.values() if mark.threads]
+        threads = " or ".join(map(str, sorted({mark.threads for mark in marks}))) or "0"
+        recalled = sum(mark.recalled for mark in marks)
+        return (
+            f"elapsed for each reconstruction on {threads} thread{'s' * (threads != '1')}, without "
+            "compiling, training or scoring" + f"; {recalled} from an earlier run" * bool(recalled)
+        )
+
+    def _check_dictionaries(self) -> set[Path]:
+        """The user's own, each of which must suit every variant that uses it."""
+        needed = {
+            (recipe(self.conditions.at().replace(**changes), setting.parameters), path)
+            for _, setting, changes in self.variants
+            if setting and (path := setting.parameters.values().get("dictionary"))
+            if (recipe := methods.find(setting.method).recipe)
+        }
+        if not self.images.low:  # whose scale is known only image by image
+            for each in needed:
+                fetch(*each)
+        return {Path(path) for _, path in needed}
+
+
+def objection(mark: Mark) -> str:
+    """Why a mark cannot enter a mean, if it cannot."""
+    if mark.fault:
+        return mark.fault
+    if mark.psnr == math.inf:
+        return "The result equals the original, so its PSNR is infinite."
+    if math.isnan(mark.psnr):
+        return "The result has no score: it holds NaN, or no pixels are left to score."
+    return "The image is too small for SSIM." if math.isnan(mark.ssim) else ""

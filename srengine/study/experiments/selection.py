@@ -1,0 +1,117 @@
+"""Which images an experiment runs on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from srengine.errors import InputError
+from srengine.io import Series, join, read
+from srengine.monitor import check_cancelled
+from srengine.study.experiments.partners import Partners
+
+
+class Case(NamedTuple):
+    name: str
+    series: Series
+    number: int  # of the slice, from 0
+
+
+class Images(NamedTuple):
+    cases: Sequence[Case]
+    low: Partners | None
+    others: Mapping[str, Partners]
+    problems: Sequence[str]
+    files: frozenset[Path]  # all that were found, chosen or not
+    identifiers: re.Pattern[str] | None
+
+    def discreet(self, text: str) -> str:
+        return _discreet(text, self.identifiers)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """`series` counts from 1, as `srengine info` does. `slices` is read by `slice_numbers`. `low`
+    holds real low-resolution partners, and `others` the results of other programs, by title."""
+
+    paths: Sequence[Path]
+    series: int | None = None
+    slices: str = "all"
+    low: Path | None = None
+    others: Mapping[str, Path] = field(default_factory=dict)
+
+    def gather(self) -> Images:
+        """Reads headers only. A path that cannot be read is named, and the rest go on."""
+        slice_numbers(self.slices, 2)
+        found, problems = self._read()
+        patients = _identifiers(each.patient for each in found)
+        if self.series is not None and not 1 <= self.series <= len(found):
+            raise InputError(f"There is no series {self.series}; choose from 1 to {len(found)}.")
+        chosen = found if self.series is None else [found[self.series - 1]]
+        cases, namesakes = list[Case](), Counter[str]()
+        for series in chosen:
+            name, count = _discreet(series.name, patients), len(series.pixels)
+            namesakes[name] += 1
+            name += f" #{namesakes[name]}" * (namesakes[name] > 1)
+            if not (numbers := slice_numbers(self.slices, count)):
+                problems.append(f"{name} has {count} slices, and none of {self.slices}.")
+            cases += (Case(name + f", slice {n + 1}" * (count > 1), series, n) for n in numbers)
+        if not cases:
+            raise InputError(problems[-1])
+
+        wanted = [(case.series, case.number) for case in cases]
+        low = Partners(self.low, "The low-resolution image", wanted) if self.low else None
+        others = {title: Partners(path, title, wanted) for title, path in self.others.items()}
+        for partners in filter(None, [low, *others.values()]):
+            problems += partners.contents.unreadable
+            found += partners.contents
+        files = frozenset(file for series in found for file in series.files)
+        problems = [_discreet(problem, patients) for problem in problems]
+        return Images(cases, low, others, problems, files, patients)
+
+    def _read(self) -> tuple[list[Series], list[str]]:
+        found, problems = list[Series](), list[str]()
+        seen = set[tuple[str, tuple[Path, ...]]]()  # an image that is given twice counts once
+        for path in self.paths:
+            check_cancelled()
+            try:
+                contents = read(path)
+            except InputError as error:
+                problems.append(str(error))
+                continue
+            found += (series for series in contents if (series.name, series.files) not in seen)
+            seen.update((series.name, series.files) for series in contents)
+            problems += contents.unreadable
+        if not found:
+            raise InputError(problems[0] if problems else "There are no images to run on.")
+        return join(found), problems
+
+
+def slice_numbers(choice: str, count: int) -> list[int]:
+    """Those of `count` slices that are meant by all, middle, every:5 or 3,10-20, which counts from
+    1. A single image is always taken."""
+    choice = choice.replace(" ", "").lower()
+    if choice == "middle":
+        return [count // 2]
+    if every := re.fullmatch(r"all|every:([1-9]\d{0,8})", choice):
+        return list(range(0, count, int(every[1] or 1)))
+    spans = [re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", part) for part in choice.split(",")]
+    ends = [(int(span[1]), int(span[2] or span[1])) for span in spans if span]
+    if len(ends) < len(spans) or not all(1 <= first <= last for first, last in ends):
+        raise InputError(f"Slices are chosen as all, middle, every:5 or 3,10-20, not {choice!r}.")
+    return [n for n in range(count) if count == 1 or any(a <= n + 1 <= b for a, b in ends)]
+
+
+def _identifiers(patients: Iterable[str]) -> re.Pattern[str] | None:
+    """Finds the parts of the patients' names and IDs. Those of a letter or two tell nothing."""
+    words = {word for patient in patients for word in re.findall(r"[^\s,]{3,}", patient)}
+    longest_first = sorted(words, key=len, reverse=True)
+    return re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE) if words else None
+
+
+def _discreet(text: str, identifiers: re.Pattern[str] | None) -> str:
+    """One printable line that names no patient, as files and descriptions often do."""
+    text = identifiers.sub("…", text) if identifiers else text
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -1,0 +1,114 @@
+"""One method over the values of one or two parameters."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+
+from srengine.arrays import Pixels
+from srengine.errors import InputError
+from srengine.study.entries import Setting
+from srengine.study.experiments.axes import Axis, check_size
+from srengine.study.experiments.comparison import SCORES, setting_of
+from srengine.study.experiments.conditions import Conditions
+from srengine.study.experiments.experiment import METRICS, Experiment, Variant, objection
+from srengine.study.experiments.report import Report, Table, highest
+from srengine.study.experiments.selection import Selection
+
+
+class Sweep(Experiment):
+    """`vary` holds one or two texts for `Axis.parse`. The best point has the highest `metric`."""
+
+    def __init__(
+        self,
+        selection: Selection,
+        setting: Setting | str,
+        vary: Sequence[str],
+        conditions: Conditions = Conditions(),  # noqa: B008  (it is frozen)
+        metric: str = "psnr",
+    ) -> None:
+        self.setting, self.metric = setting_of(setting), metric
+        self.axes = [Axis.parse(text, self.setting.parameters) for text in vary]
+        names = [axis.name for axis in self.axes]
+        if len(names) not in (1, 2) or len(set(names)) < len(names):
+            raise InputError("A sweep varies one parameter, or two different ones.")
+        self.shape = tuple(len(axis.values) for axis in self.axes)
+        check_size(math.prod(self.shape))
+        values = product(*(axis.values for axis in self.axes))
+        self.points = [dict(zip(names, each, strict=True)) for each in values]
+        self._check_effect(selection, conditions)
+        super().__init__(selection, conditions, [*map(self._variant, range(len(self.points)))])
+
+    def grid(self, metric: str) -> Pixels:
+        """The means, with an axis for each of `axes`. Until one image is finished, its scores."""
+        sound = (n for n, m in enumerate(self.marks) if m and not any(map(objection, m.values())))
+        return np.reshape(self.means(metric, self.counted() or [*sound][:1]), self.shape)
+
+    def best(self) -> int | None:
+        """Its place in `points` and `variants`."""
+        scores = self.grid(self.metric)
+        return None if np.isnan(scores).all() else int(np.nanargmax(scores))
+
+    def report(self) -> Report:
+        names = [axis.name for axis in self.axes]
+        labels = [{"method": self.setting.method, **point} for point in self.points]
+        means = self._mean_records(labels)
+        protocol = self._protocol([self.setting], names)
+        protocol["Varied"] = "; ".join(axis.text for axis in self.axes)
+        best = self.best() if self.counted() else None
+        if best is not None:
+            column = METRICS[self.metric]
+            score = f"{column.name} {column.format(means[best][self.metric])} {column.unit}".strip()
+            protocol["Best"] = (
+                f"{self.variants[best].title}, with {score}; chosen on these images, so confirm "
+                "it on others"
+            )
+        table = Table(
+            f"{self.setting.title} over {' and '.join(names)}",
+            [*names, *map(str, METRICS.values())],
+            [
+                [*words, *(column.format(mean[metric]) for metric, column in METRICS.items())]
+                for words, mean in zip(product(*(a.labels for a in self.axes)), means, strict=True)
+            ],
+            labels=len(names),
+            best={
+                (row, column)
+                for column, metric in enumerate(SCORES, start=len(names))
+                for row in highest([mean[metric] for mean in means])
+            },
+        )
+        details = {**self._details([self.setting]), "varied": {a.name: a.values for a in self.axes}}
+        records = {"images": self._image_records(labels), "means": means}
+        records["best"] = [] if best is None else [means[best]]
+        return Report(protocol, [table], details, records, self.problems())
+
+    def figures(self, path: Path) -> list[Path]:
+        return [path]
+
+    def write_figures(self, path: Path) -> None:
+        from srengine.study.experiments.chart import write_chart  # matplotlib is slow to import
+
+        write_chart(path, self)
+
+    def _variant(self, number: int) -> Variant:
+        point = self.points[number]
+        own, changes = (
+            {axis.name: point[axis.name] for axis in self.axes if axis.degrades == degrades}
+            for degrades in (False, True)
+        )
+        title = ", ".join(f"{a.name}={a.parameter.format(point[a.name])}" for a in self.axes)
+        parameters = self.setting.parameters.replace(**own)
+        return Variant(title, replace(self.setting, parameters=parameters), changes)
+
+    def _check_effect(self, selection: Selection, conditions: Conditions) -> None:
+        fixed = conditions.at().values() | self.setting.parameters.values()
+        for axis in self.axes:
+            if selection.low and axis.name in ("scale", "seed"):
+                raise InputError(f"{axis.name} has no effect on real low-resolution images.")
+            if condition := axis.parameter.only_if:
+                other, needed = condition
+                if all(point.get(other, fixed[other]) != needed for point in self.points):
+                    raise InputError(f"{axis.name} has no effect unless {other} is {needed}.")
