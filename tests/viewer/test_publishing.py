@@ -1,6 +1,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -262,11 +263,14 @@ def test_the_copied_script_gives_the_windows_numbers(
     assert capsys.readouterr().out.splitlines() == [f"{t} {s}" for t, s in scores(desk).items()]
 
 
-def test_the_copied_command_gives_the_windows_numbers(desk, user, volume, tmp_path, wait, choose):
-    source = tmp_path / "it's a $HOME; `scan` & co.npy"
-    np.save(source, volume[2])
+def test_the_copied_command_gives_the_windows_numbers(desk, user, scan, tmp_path, wait, choose):
     desk.state.set_degradation("Proposed paper, noisy")
-    desk.open([source])
+    desk.open([shutil.copytree(scan, tmp_path / "it's a $HOME; `scan` & co")])
+    wait(desk)
+    desk.state.pin("asds")
+    desk.state.set_parameters("asds", desk.state.parameters["asds"].replace(iterations=1))
+    desk.view.convention.set(Convention.WINDOW)
+    user.press("1", "Down")
     wait(desk)
     user.press("Ctrl+Shift+C")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -276,7 +280,7 @@ def test_the_copied_command_gives_the_windows_numbers(desk, user, volume, tmp_pa
         f"{s.psnr:.2f}" in output and f"{s.ssim:.4f}" in output for s in scores(desk).values()
     )
 
-    desk.view.convention.set(Convention.BODY)
+    desk.state.set_enhancing(True)  # which `compare` does not do
     wait(desk)
     user.press("Ctrl+Shift+C")
     choose(tmp_path / "my work.srproj")
@@ -285,4 +289,4 @@ def test_the_copied_command_gives_the_windows_numbers(desk, user, volume, tmp_pa
     program, command, *words = shlex.split(copied())
     output = CliRunner().invoke(replay, words).output
     assert (program, command) == ("srengine", "replay")
-    assert all(f"{score.psnr:.2f}" in output for score in scores(desk).values())
+    assert all(f"{score.rms:.2f}" in output for score in scores(desk).values())

@@ -26,23 +26,28 @@ def replay_command(path: Path) -> str:
 
 def compare_command(project: Project, trial: Enlargement[Any]) -> str | None:
     """If `srengine compare` can say all that the shown scores depend on."""
+    (series, index), display = project.shown, project.display
     entries = project.entries(project.shown)
-    if (
-        project.enhancing
-        or project.pair_on(project.shown)
-        or project.display.convention != Convention.PAPERS
-        or not 0 < len(project.methods) == len(entries)
-        or len(project.paths) > 1
-        or sum(len(series.pixels) for series in project.series) > 1
-    ):
+    pins = [entry for entry in project.extras if isinstance(entry, Setting)]
+    supplied = project.pair_on(project.shown) or len(entries) > len(project.methods) + len(pins)
+    if project.enhancing or supplied or not project.methods or len(project.paths) > 1:
         return None
     words = ["srengine", "compare", str(project.paths[0].absolute())]
-    words += ["--methods", ",".join(project.methods)]
+    if len(project.series) > 1 or project.paths[0].is_dir():  # a folder may come to hold more
+        words += ["--series", str(project.series.index(series) + 1)]
+    if len(series.pixels) > 1:
+        words += ["--slices", str(index + 1)]
     for name, value in trial.degradation.values().items():
         words += [f"--{name}", _typed(value)]
+    if display.convention != Convention.PAPERS:
+        window = "{}:{}".format(*display.window_on(trial.original).span)
+        words.append(f"--score={'body' if display.convention == Convention.BODY else window}")
+    words += ["--methods", ",".join(project.methods)]
     for method in project.methods:
-        for name, value in _changes(Setting("", method, project.parameters_of(method))).items():
-            words += ["--set", f"{method}.{name}={_typed(value)}"]
+        for change in _assignments(Setting("", method, project.parameters_of(method))):
+            words += ["--set", f"{method}.{change}"]
+    for pin in pins:
+        words += ["--pin", pin.title, shlex.join([pin.method, *_assignments(pin)])]
     return quoted(words)
 
 
@@ -99,6 +104,10 @@ def _changes(setting: Setting) -> dict[str, Any]:
         for name, value in setting.parameters.values().items()
         if value != defaults[name]
     }
+
+
+def _assignments(setting: Setting) -> list[str]:
+    return [f"{name}={_typed(value)}" for name, value in _changes(setting).items()]
 
 
 def _typed(value: object) -> str:
