@@ -1,5 +1,6 @@
 """The operator H = DB that blurs and decimates, with its adjoint and the exact data step."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -19,13 +20,18 @@ from srengine.resampling import (
 LEAST_DAMPING = 1e-8
 
 
+@dataclass
 class Acquisition:
     """H for images of one size."""
 
-    def __init__(self, low_shape: Shape, scale: int, blur: str, sigma: float) -> None:
-        vertical, horizontal = (_axis(size, scale, blur, sigma) for size in low_shape)
-        self.scale, self.blur, self.sigma = scale, blur, sigma
-        self.shape = (low_shape[0] * scale, low_shape[1] * scale)
+    low_shape: Shape
+    scale: int
+    blur: str
+    sigma: float
+
+    def __post_init__(self) -> None:
+        vertical, horizontal = (_axis(n, self.scale, self.blur, self.sigma) for n in self.low_shape)
+        self.shape = (self.low_shape[0] * self.scale, self.low_shape[1] * self.scale)
         self.forward = Separable(vertical, horizontal)
         self.adjoint = Separable(vertical.T.tocsr(), horizontal.T.tocsr())
         self._spectrum = np.outer(_spectrum(vertical), _spectrum(horizontal)).astype(np.float32)

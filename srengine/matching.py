@@ -7,6 +7,7 @@ import numpy as np
 from srengine.arrays import Floats, Indices
 from srengine.parallel import by_rows, spans, spread
 from srengine.patches import PatchGrid
+from srengine.reuse import reusable
 from srengine.simd import RUN, TAG_BITS, kernel, load_run, store, tag
 
 LARGEST_RADIUS = 31  # the number of a shift must fit in TAG_BITS
@@ -34,6 +35,7 @@ class Matches(NamedTuple):
         return Matches(*(by_rows(lambda rows: rows[:, :count], part) for part in self))
 
 
+@reusable
 def match(
     image: Floats,
     grid: PatchGrid,

@@ -5,10 +5,12 @@ from scipy import fft
 
 from srengine.arrays import Floats
 from srengine.patches import PatchGrid, extract
+from srengine.reuse import reusable
 
 BLOCK = 8
 
 
+@reusable
 def estimate_noise(image: Floats) -> float:
     """The deviation of the highest frequencies in the blocks that have the least structure.
 

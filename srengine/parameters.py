@@ -77,6 +77,8 @@ class Parameter:
 
 def parameter(default: Value, label: str, help: str, **details: Any) -> Value:
     """A field of a `Parameters` dataclass. `details` are the other fields of `Parameter`."""
+    if type(default) in (int, float) and not details.keys() & {"bounds", "choices"}:
+        raise TypeError(f"the parameter {label!r} is a number, and needs bounds or choices")
     return dataclasses.field(default=default, metadata={"label": label, "help": help, **details})
 
 
@@ -104,6 +106,10 @@ class Parameters:
         for name in changes:
             self.find(name)
         return dataclasses.replace(self, **changes)
+
+    def rough(self) -> Self:
+        """Quicker ones with much the same effect, for a preview."""
+        return self
 
     def values(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

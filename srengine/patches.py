@@ -4,6 +4,7 @@ A patch is named by its origin, the flat index of its top left pixel.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TypeAlias
 
@@ -19,6 +20,7 @@ from srengine.simd import ROW, kernel, load_row, store
 Adder: TypeAlias = Callable[[slice, Floats, int], None]
 
 
+@dataclass
 class PatchGrid:
     """Patches at every `stride`-th pixel from `phase` on, and along all edges, in reading order.
 
@@ -26,20 +28,23 @@ class PatchGrid:
     and few enough to stay in the cache.
     """
 
-    def __init__(
-        self, shape: Shape, size: int, stride: int, phase: int = 0, band_patches: int = 4096
-    ) -> None:
-        self.shape, self.size, self.stride = shape, size, stride
-        self.width = shape[1]
+    shape: Shape
+    size: int
+    stride: int
+    phase: int = 0
+    band_patches: int = 4096
+
+    def __post_init__(self) -> None:
+        size, stride, self.width = self.size, self.stride, self.shape[1]
         self.rows, self.columns = (
-            np.unique(np.r_[0, phase % stride : n - size : stride, n - size]).astype(np.int32)
-            for n in shape
+            np.unique(np.r_[0, self.phase % stride : n - size : stride, n - size]).astype(np.int32)
+            for n in self.shape
         )
         self.origins: Indices = np.add.outer(self.rows * self.width, self.columns).ravel()
         across = len(self.columns)
         self.bands = [
             slice(rows.start * across, rows.stop * across)
-            for rows in spans(len(self.rows), max(band_patches // across, 2))
+            for rows in spans(len(self.rows), max(self.band_patches // across, 2))
         ]
         # A patch is less reliable toward its rim, so it counts for less there.
         self._taper = np.sin(np.pi * (np.arange(size) + 1) / (size + 1))

@@ -37,6 +37,7 @@ class Step(NamedTuple):
     image: Floats
     progress: float
     products: Mapping[str, Pixels] = {}
+    iteration: int | None = None  # if the method iterates
 
 
 @dataclass(frozen=True)

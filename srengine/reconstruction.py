@@ -1,37 +1,24 @@
-"""What happens around every method: checks, colour, outliers and the intensity scale."""
+"""The ways to run a method: to its result, step by step, or for a quick look at one part."""
 
-import math
 from collections import deque
-from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from srengine import methods
-from srengine.acquisition import acquisition
 from srengine.arrays import Floats, Pixels
-from srengine.colour import LUMA_WEIGHTS, as_image, each_channel, is_colour, luma, without_alpha
+from srengine.colour import as_image, luma
 from srengine.degradation import Degradation
 from srengine.errors import InputError
-from srengine.learning.store import fetch
-from srengine.noise import estimate_noise
-from srengine.outliers import enlarge_outliers, fill_gaps, without_metal, without_padding
+from srengine.outliers import fill_gaps
 from srengine.parallel import serial_blas
-from srengine.problem import Problem, Step
-from srengine.resampling import resize
-from srengine.tiling import tiled
+from srengine.parameters import Parameters
+from srengine.posing import Part, Posed, interpolate
+from srengine.problem import Method, Problem, Step
+from srengine.tiling import enlarged, tiled, widened
 
 SMALLEST_SIDE = 8  # of the input to a method that works on patches
 MOST_PIXELS = 120_000_000  # of a result
-
-
-class Normalised(NamedTuple):
-    """A grey image as image·unit + black + outliers, where `image` spans 0 to 255."""
-
-    image: Floats
-    black: float
-    unit: float
-    outliers: Floats
+PREVIEW_MARGIN = SMALLEST_SIDE - 1  # so that a part of one pixel is enough
 
 
 def reconstruct(
@@ -47,7 +34,8 @@ def reconstruct(
     `low` is (rows, columns) or (rows, columns, channels). `padding` is the value of pixels that
     are not part of the image, if the file declares one. `parameters` are the method's.
     """
-    return deque(steps(low, method, degradation, padding=padding, **parameters), maxlen=1)[0].image
+    estimates, restore = _start(low, method, degradation, padding, parameters)
+    return restore(deque(estimates, maxlen=1)[0].image)
 
 
 def steps(
@@ -59,52 +47,31 @@ def steps(
     **parameters: Any,
 ) -> Iterator[Step]:
     """`reconstruct` step by step: each estimate, with the method's intermediate products."""
-    chosen = methods.find(method)
-    p = chosen.defaults.replace(**parameters)
-    low = as_image(low)
-    shape = result_shape(low, method, degradation)
-    low = fill_gaps(low)
-    interpolated = each_channel(lambda plane: resize(plane, shape), low)
-    grey = luma(low).astype(np.float64)
-    if not chosen.run or not np.ptp(grey):
-        yield Step(interpolated, 1.0)
-        return
+    estimates, restore = _start(low, method, degradation, padding, parameters)
+    for step in estimates:
+        yield step._replace(image=restore(step.image))
 
-    scaled, black, unit, outliers = normalise(grey, padding)
-    if degradation.noise is None:
-        noise = estimate_noise(scaled)
-    else:  # luma averages the independent noise of three channels
-        noise = degradation.noise / unit * (math.hypot(*LUMA_WEIGHTS) if is_colour(low) else 1)
-    optics = degradation.scale, degradation.blur, degradation.sigma
-    problem = Problem(
-        scaled,
-        acquisition(grey.shape, *optics),
-        noise,
-        fetch(chosen.recipe(degradation, p), p.values()["dictionary"]) if chosen.recipe else {},
-        guessed=degradation.unknown,
+
+def preview(
+    low: Pixels,
+    method: str,
+    degradation: Degradation,
+    part: Part,
+    *,
+    padding: float | None = None,
+    **parameters: Any,
+) -> Floats:
+    """Roughly what the result holds over one `part` of `low`, from that and its surround alone."""
+    rows, columns = (
+        widened(span, PREVIEW_MARGIN, n) for span, n in zip(part, low.shape[:2], strict=True)
     )
-
-    # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
-    rest, visible = interpolated, np.atleast_3d(without_alpha(interpolated))
-    visible -= luma(interpolated).astype(np.float32)[..., None]
-    if outliers.any():
-        visible += enlarge_outliers(outliers, *optics)[..., None]
-
-    run, progress = tiled(chosen.run, problem, p), 0.0
-    while progress < 1:
-        with serial_blas():
-            step = next(run)
-        image = rest.copy()
-        np.atleast_3d(without_alpha(image))[...] += (step.image * unit + black)[..., None]
-        progress = step.progress
-        yield Step(image, progress, dict(problem.products))
-
-
-def normalise(grey: Pixels, padding: float | None) -> Normalised:
-    anatomy = without_metal(without_padding(grey.astype(np.float64), padding))
-    black, unit = float(anatomy.min()), float(np.ptp(anatomy) or 255) / 255
-    scaled = ((anatomy - black) / unit).astype(np.float32)
-    return Normalised(scaled, black, unit, (grey - anatomy).astype(np.float32))
+    rough = methods.find(method).defaults.replace(**parameters).rough().values()
+    estimates, restore = _start(low, method, degradation, padding, rough, (rows, columns))
+    within = (
+        slice(span.start - around.start, span.stop - around.start)
+        for span, around in zip(part, (rows, columns), strict=True)
+    )
+    return restore(deque(estimates, maxlen=1)[0].image)[enlarged(within, degradation.scale)]
 
 
 def result_shape(low: Pixels, method: str, degradation: Degradation) -> tuple[int, int]:
@@ -123,3 +90,34 @@ def result_shape(low: Pixels, method: str, degradation: Degradation) -> tuple[in
             f"{MOST_PIXELS // 10**6} megapixels."
         )
     return shape
+
+
+def _start(
+    low: Pixels,
+    method: str,
+    degradation: Degradation,
+    padding: float | None,
+    parameters: dict[str, Any],
+    part: Part = (slice(None), slice(None)),
+) -> tuple[Iterator[Step], Callable[[Floats], Floats]]:
+    """The method's own steps, and what turns one's image into a result."""
+    chosen, low = methods.find(method), as_image(low)
+    p = chosen.defaults.replace(**parameters)
+    result_shape(low, method, degradation)
+    low = fill_gaps(low)
+    if not (chosen.run and luma(low).min() < luma(low).max()):
+        return iter([Step(interpolate(low[part], degradation.scale), 1.0)]), lambda image: image
+    posed = Posed(low, chosen, p, degradation, padding, part)
+    return _estimates(chosen, posed.problem, p), posed.restore
+
+
+def _estimates(method: Method, problem: Problem, p: Parameters) -> Iterator[Step]:
+    assert method.run
+    run, progress = tiled(method.run, problem, p), 0.0
+    while progress < 1:
+        with serial_blas():
+            step = next(run, None)
+        if step is None or step.image.shape != problem.acquisition.shape:  # a plug-in's mistake
+            raise InputError(f"{method.title} gave no result of the right size with progress 1.")
+        progress = step.progress
+        yield step._replace(products=dict(problem.products))

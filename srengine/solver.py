@@ -161,8 +161,9 @@ def solve(
             raise InputError("The iteration diverges with these parameters; lower the weights.")
         if movement <= p.tolerance or k + 1 == p.iterations:
             break
-        yield Step(estimate, (k + 1) / p.iterations)
-    yield Step(agree(estimate, FINAL_DAMPING * problem.noise**2 * bool(p.noise_damping)), 1.0)
+        yield Step(estimate, (k + 1) / p.iterations, iteration=k + 1)
+    result = agree(estimate, FINAL_DAMPING * problem.noise**2 * bool(p.noise_damping))
+    yield Step(result, 1.0, iteration=k + 1)
 
 
 def sparse_nonlocal_prior(

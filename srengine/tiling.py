@@ -1,7 +1,7 @@
 """Runs a method on a large image tile by tile, so that its memory stays bounded."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -37,15 +37,24 @@ def tiled(
         operator = acquisition(low.shape, scale, whole.blur, whole.sigma)
         part = replace(problem, low=low, acquisition=operator, products={})
         [last] = deque(run(part, p), maxlen=1)
-        place = tuple(slice(scale * span.start, scale * span.stop) for span in (rows, columns))
+        place = enlarged((rows, columns), scale)
         result[place] += np.outer(down, across) * (last.image - bicubic[place])
         yield Step(result, done / len(tiles))
+
+
+def enlarged(part: Iterable[slice], scale: int) -> tuple[slice, ...]:
+    """Where a part of the low-resolution image lies in the result."""
+    return tuple(slice(scale * span.start, scale * span.stop) for span in part)
+
+
+def widened(span: slice, margin: int, length: int) -> slice:
+    return slice(max(span.start - margin, 0), min(span.stop + margin, length))
 
 
 def _cuts(length: int, scale: int) -> Iterator[tuple[slice, Floats]]:
     """Overlapping spans of one axis, with weights for their enlargements that add up to one."""
     for core in spans(length, TILE_SIDE // scale):
-        span = slice(max(core.start - MARGIN, 0), min(core.stop + MARGIN, length))
+        span = widened(core, MARGIN, length)
         centres = (np.arange(scale * span.start, scale * span.stop) + 0.5) / scale
         after_start = centres - core.start if core.start else np.full_like(centres, np.inf)
         before_stop = core.stop - centres if core.stop < length else np.inf

@@ -1,6 +1,7 @@
 """Writing an enhanced series: the dialog that asks how, and the job that does it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -13,11 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from srengine.arrays import Floats
-from srengine.io import Derivation, Series, write
+from srengine.degradation import Degradation
+from srengine.io import Derivation, Series
 from srengine.methods import METHODS
-from srengine.monitor import announce, check_cancelled
-from srengine.reconstruction import reconstruct
+from srengine.monitor import announce
+from srengine.study.exporting import export_degraded, export_enlarged
 from srviewer.state import State
 from srviewer.theme import Label
 from srviewer.worker import Job, Worker
@@ -45,21 +46,21 @@ class Exporter(QObject):
     def start(self, path: Path, series: Series, derivation: Derivation, overwrite: bool) -> None:
         count = len(series.pixels)
 
-        def enlarged() -> Iterator[Floats]:
-            for number in range(count):
-                check_cancelled()
-                announce(f"Exporting slice {number + 1} of {count}")
-                yield reconstruct(
-                    series.pixels[number],
-                    derivation.method,
-                    derivation.degradation,
-                    padding=series.padding,
-                    **derivation.parameters,
-                )
-            check_cancelled()
+        def report(done: int) -> None:
+            announce(f"Exporting slice {min(done + 1, count)} of {count}")
 
+        self._run(partial(export_enlarged, path, series, derivation, report, overwrite), count)
+
+    def start_degraded(self, path: Path, series: Series, degradation: Degradation) -> None:
+        self._run(partial(export_degraded, path, series, degradation, True), len(series.pixels))
+
+    def cancel(self) -> None:
+        self.worker.cancel("export")
+        self.reported.emit("Export cancelled", False)
+
+    def _run(self, export: Callable[[], None], count: int) -> None:
         def work() -> Iterator[str]:
-            write(path, enlarged(), series, derivation, overwrite=overwrite)
+            export()
             yield f"Exported {count} slice{'s' * (count > 1)}"
 
         def failed(message: str) -> None:
@@ -74,10 +75,6 @@ class Exporter(QObject):
             lambda activity, _: self.reported.emit(f"{activity}…", True),
         )
         self.worker.submit("export", job)
-
-    def cancel(self) -> None:
-        self.worker.cancel("export")
-        self.reported.emit("Export cancelled", False)
 
 
 class ExportDialog(QDialog):

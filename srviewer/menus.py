@@ -34,6 +34,7 @@ class Menus:
         self.actions = self._actions.named
         bar = window.menuBar()
         self._add_file(bar.addMenu("&File"))
+        self._add_edit(bar.addMenu("&Edit"))
         self._add_view(bar.addMenu("&View"))
         self._add_image(bar.addMenu("&Image"))
         self._add_compare(bar.addMenu("&Compare"))
@@ -47,7 +48,8 @@ class Menus:
         state, exporter = self._state, window.exporter
         for signal in (state.trial_changed, state.choices_changed, exporter.worker.job_ended):
             signal.connect(self._actions.enable)
-        exporter.reported.connect(self._actions.enable)
+        for signal in (exporter.reported, window.tuner.history_changed):
+            signal.connect(self._actions.enable)
         self._actions.enable()
 
     def _add_file(self, menu: QMenu) -> None:
@@ -70,6 +72,14 @@ class Menus:
             "Ctrl+E",
             when=lambda: state.series and not window.exporter.worker.busy,
         )
+        self._actions.add(
+            menu,
+            "Export &Degraded Slice…",
+            window.export_degraded,
+            when=lambda: (
+                state.trial and not (state.enhancing or state.paired or window.exporter.worker.busy)
+            ),
+        )
         self._actions.add(menu, "Save Scree&nshot…", window.save_screenshot, "Ctrl+Shift+S")
         self._actions.add(
             menu,
@@ -91,6 +101,13 @@ class Menus:
         self.recent.addSeparator()
         self.recent.addAction("Clear List", recent.reset)
         self.recent.setEnabled(bool(recent.value))
+
+    def _add_edit(self, menu: QMenu) -> None:
+        tuner = self._window.tuner
+        self._actions.add(menu, "&Undo", tuner.undo, "Ctrl+Z", when=lambda: tuner.past)
+        self._actions.add(
+            menu, "&Redo", tuner.redo, "Ctrl+Shift+Z", "Ctrl+Y", when=lambda: tuner.future
+        )
 
     def _add_view(self, menu: QMenu) -> None:
         window, state, view, camera = self._window, self._state, self._view, self._view.camera
@@ -164,12 +181,27 @@ class Menus:
         for number, (name, method) in enumerate(METHODS.items(), start=3):
             self._actions.add_check(
                 panels,
-                method.title,
+                method.title.replace("&", "&&"),
                 lambda name=name: name in state.methods,
                 lambda name=name: state.show_method(name, name not in state.methods),
                 state.choices_changed,
                 *([f"Alt+{number}"] if number < 10 else []),
             )
+        self._actions.add(menu, "P&in Parameters as a Panel", self._window.settings.pin, "Ctrl+P")
+        supplier, bring = self._window.supplier, menu.addMenu("&Bring Your Own")
+        self._actions.add(
+            bring, "&Result…", supplier.choose_results, "Ctrl+I", when=lambda: state.trial
+        )
+        self._actions.add(
+            bring, "Result &Series…", supplier.choose_result_folder, when=lambda: state.trial
+        )
+        self._actions.add(
+            bring,
+            "&Low-Resolution Image…",
+            supplier.choose_pair,
+            when=lambda: state.trial and evaluating(),
+        )
+        menu.addSeparator()
         self._actions.add_switch(menu, "&Reference in Every Panel\tHold Space", view.peeking)
         self._actions.add_switch(
             menu, "&Wipe", view.wiping, "W", meaning="Two images with a divider to drag."

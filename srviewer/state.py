@@ -1,6 +1,6 @@
 """What is open, what is chosen, and the results that follow from the two. No widgets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -13,12 +13,14 @@ from srengine.io import Series
 from srengine.methods import METHODS
 from srengine.parameters import Parameters
 from srengine.study.entries import Entry, Setting, distinct
+from srengine.study.previews import Box
 from srengine.study.protocols import DEFAULT_PROTOCOL, PROTOCOLS
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
 from srviewer.cache import Cache
-from srviewer.results import Maker, Solver, Tuning
+from srviewer.results import Maker, Tuning
 from srviewer.slices import Request, Setup, Slice, Study, open_study, prepare
+from srviewer.solver import Solver
 from srviewer.worker import Job, Worker
 
 FIRST_METHODS = ("bicubic", "asds", "yang", "amdl")
@@ -93,6 +95,10 @@ class State(QObject):
         return chosen.replace(scale=pair.scale()) if (pair := self._setup().pair) else chosen
 
     @property
+    def paired(self) -> bool:
+        return self._setup().pair is not None
+
+    @property
     def parameters(self) -> dict[str, Parameters]:
         return {name: tuning.parameters for name, tuning in self._tunings.items()}
 
@@ -107,9 +113,14 @@ class State(QObject):
         }
 
     @property
+    def arrived(self) -> bool:
+        """What is shown is what is wanted."""
+        return not self.shown or self.shown.request == self._wanted()
+
+    @property
     def busy(self) -> bool:
         running = (not (self.results[m].final or self.results[m].error) for m in self.entries)
-        return self.opening or not self._arrived() or (self.trial is not None and any(running))
+        return self.opening or not self.arrived or (self.trial is not None and any(running))
 
     @property
     def idle(self) -> bool:
@@ -148,7 +159,7 @@ class State(QObject):
     def show_study(self, study: Study, first: Slice | None) -> None:
         """Pinned settings stay, and the images that were supplied for the old study go."""
         self._slices.clear()
-        self.solver.cache.clear()
+        self.solver.forget()
         self.study, self._series = study, first.request.series if first else None
         self._numbers = {first.request.series: first.request.number} if first else {}
         self.extras = {name: e for name, e in self.extras.items() if isinstance(e, Setting)}
@@ -179,14 +190,18 @@ class State(QObject):
     def set_degradation(self, degradation: Degradation | str) -> None:
         """Takes the name of a protocol as well."""
         if degradation not in (self.degradation, self.protocol):
-            self.degradations[self.enhancing] = degradation
-            self.choices_changed.emit()
-            self._prepare()
+            self.set_degradations({**self.degradations, self.enhancing: degradation})
 
-    def set_parameters(self, method: str, parameters: Parameters) -> None:
+    def set_degradations(self, degradations: Mapping[bool, Degradation | str]) -> None:
+        self.degradations = dict(degradations)
+        self.choices_changed.emit()
+        self._prepare()
+
+    def set_parameters(self, method: str, parameters: Parameters, sight: Box | None = None) -> None:
+        """With `sight`, a preview of that comes before the result."""
         if (tuning := Tuning.of(method, parameters)) != self._tunings[method]:
             self._tunings[method] = tuning
-            self._solve()
+            self._solve(sight)
             self.choices_changed.emit()
 
     def show_method(self, method: str, shown: bool) -> None:
@@ -195,6 +210,10 @@ class State(QObject):
             self.methods = [name for name in METHODS if name in chosen]
             self._solve()
             self.choices_changed.emit()
+
+    def set_tracing(self, tracing: bool) -> None:
+        self.solver.tracing = tracing
+        self._solve()
 
     def add_extra(self, entry: Entry) -> str:
         """Returns the name of its panel."""
@@ -238,9 +257,6 @@ class State(QObject):
         series = self._series
         return Request(series, self._numbers[series], self._setup()) if series else None
 
-    def _arrived(self) -> bool:
-        return not self.shown or self.shown.request == self._wanted()
-
     def _chosen(self) -> dict[str, Maker]:
         return {
             name: Tuning.of(entry.method, entry.parameters) if isinstance(entry, Setting) else entry
@@ -277,27 +293,27 @@ class State(QObject):
     def _show(self, ready: Slice | None) -> None:
         for job in ("prepare", "ahead"):
             self._loader.cancel(job)
-        degradation = self.degradation
+        degradation, before = self.degradation, self.shown
         self.shown, self._loading, self.outdated = ready, None, False
         if ready and ready.trial:  # a file that could not be read is tried again
             self._slices.put(ready.request, ready)
         self._load_neighbours()
         self._solve()
         self.trial_changed.emit()
-        if degradation != self.degradation:
+        if degradation != self.degradation or (self.pair and ready is not before):
             self.choices_changed.emit()
         self._prepare()
 
-    def _solve(self) -> None:
+    def _solve(self, sight: Box | None = None) -> None:
         if self.outdated:
             self.solver.outdate()
         else:
-            self.solver.solve(self.shown, self._chosen(), start=self._arrived())
+            self.solver.solve(self.shown, self._chosen(), self.arrived, sight)
         self._check_settled()
 
     def _neighbours(self) -> list[Request]:
         """The nearest first, and no more than the caches hold."""
-        if not (self.shown and self._arrived()):
+        if not (self.shown and self.arrived):
             return []
         request = self.shown.request
         reach = min(REACH, (CACHE_BYTES // self.shown.weight() - 1) // 2)

@@ -18,7 +18,10 @@ ACCENT = "#5fb3d9"
 WORKING = "#d9b35f"
 ERROR = "#f0a39a"
 FIGURE = "#8fe388"
-CURVES = ("#ffffff", MUTED, "#e69f00", "#56b4e9", "#2fbf8f", "#f0e442", "#e08fc0", "#f0703c")
+CURVES = (
+    *("#ffffff", MUTED, "#e69f00", "#56b4e9", "#2fbf8f", "#f0e442", "#e08fc0", "#f0703c"),
+    *("#9d8cff", "#a6e85a", "#5ae8e0", "#c9a27a"),
+)
 
 STYLE_SHEET = f"""
 QLabel[tone="muted"] {{ color: {MUTED}; }}
@@ -50,6 +53,11 @@ QToolBar QToolButton:hover {{ background: {FIELD}; }}
 QToolBar QToolButton:checked {{ background: {LINE}; color: {ACCENT}; }}
 QToolBar QToolButton#mode:checked {{ background: {ACCENT}; color: {BACKGROUND}; }}
 QToolBar QToolButton:focus {{ border-color: {TEXT}; }}
+ParameterSlider {{ max-height: 12px; }}
+ParameterSlider::groove {{ height: 2px; background: {LINE}; }}
+ParameterSlider::sub-page {{ background: {FAINT}; }}
+ParameterSlider::handle {{ background: {MUTED}; width: 10px; margin: -4px 0; border-radius: 5px; }}
+ParameterSlider::handle:hover, ParameterSlider::handle:focus {{ background: {ACCENT}; }}
 Wipe QComboBox {{ font-weight: 600; }}
 QListWidget, QTableWidget {{ border: none; background: transparent; }}
 QListWidget::item {{ padding: 2px 8px; }}

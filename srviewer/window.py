@@ -1,6 +1,7 @@
 """The main window: its parts, and the ways in which files come and go."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
@@ -15,6 +16,7 @@ from PySide6.QtWidgets import (
     QMainWindow,
     QMessageBox,
     QStackedWidget,
+    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -23,6 +25,8 @@ from srengine import __version__
 from srengine.io import SAMPLES
 from srviewer.analysis import Analysis
 from srviewer.bars import Banner, StatusBar
+from srviewer.docks.convergence import Convergence
+from srviewer.docks.inside import Inside
 from srviewer.docks.measurements import Measurements
 from srviewer.docks.series import SeriesList
 from srviewer.docks.settings import Settings
@@ -34,8 +38,10 @@ from srviewer.panels.legend import Legend
 from srviewer.panels.welcome import Welcome
 from srviewer.publishing import Publishing
 from srviewer.state import State
+from srviewer.supplying import Supplier
 from srviewer.toolbar import ToolBar
 from srviewer.tools.figures import Figures
+from srviewer.tuner import Tuner
 from srviewer.view import Option, View
 
 PURPOSE = "SRViewer is for research and is not a medical device."
@@ -52,11 +58,13 @@ class MainWindow(QMainWindow):
         state, view = self.state, self.view
         self.figures = Figures(state)
         self.analysis = Analysis(state, view, self.figures)
+        self.tuner, self.supplier = Tuner(state, view), Supplier(state, self)
         self.recent = Option[list[Path]]([])
         self.warned = Option(False)  # the notice about its purpose was read
 
         self.grid = PanelGrid(state, view, self.analysis, self.figures)
-        self.series, self.settings = SeriesList(state), Settings(state)
+        self.series, self.settings = SeriesList(state), Settings(state, self.tuner)
+        self.convergence, self.inside = Convergence(state), Inside(state, self.settings)
         self.measurements = Measurements(self.analysis, self.figures)
         self.banner, self.notice = Banner("error"), Banner("working")
         self.legend = Legend(state, view)
@@ -99,6 +107,13 @@ class MainWindow(QMainWindow):
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.open()
 
+    def export_degraded(self) -> None:
+        formats = "TIFF (*.tif);;PNG, rounded (*.png);;NIfTI (*.nii.gz);;NumPy (*.npy)"
+        path = QFileDialog.getSaveFileName(self, "Export as", "low-resolution.tif", formats)[0]
+        if path and (shown := self.state.shown):
+            series, number, _ = shown.request
+            self.exporter.start_degraded(Path(path), series.only(number), self.state.degradation)
+
     def screenshot(self, identified: bool = False) -> QPixmap:
         """The patient is named only if that is asked for here, whatever the screen shows."""
         on_screen = self.view.identified.value
@@ -121,6 +136,12 @@ class MainWindow(QMainWindow):
     def about(self) -> None:
         text = f"SRViewer {__version__} compares super-resolution methods.\n\n{PURPOSE}"
         QMessageBox.about(self, "About SRViewer", text)
+
+    def may_close(self) -> bool:
+        if not self.exporter.worker.busy:
+            return True
+        answer = QMessageBox.question(self, "Quit", "An export is still running. Give it up?")
+        return answer == QMessageBox.StandardButton.Yes
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.WindowDeactivate:  # Space is let go elsewhere
@@ -149,34 +170,48 @@ class MainWindow(QMainWindow):
         self.open([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.experiments.may_close() and self.publishing.may_close()):
+        if not all(part.may_close() for part in (self, self.experiments, self.publishing)):
             event.ignore()
             return
         self.hide()  # a kernel that is being compiled cannot be interrupted
         for owner in (self.experiments, self.publishing, self.state):
             owner.shut_down()
-        for part in (self.analysis, self.exporter, self.series):
+        for part in (self.analysis, self.exporter, self.series, self.supplier):
             part.worker.shut_down()
 
     def _add_docks(self) -> None:
         self.docks: dict[str, QDockWidget] = {}
         left, bottom = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
+        right = Qt.DockWidgetArea.RightDockWidgetArea
+        self.setTabPosition(right, QTabWidget.TabPosition.North)
         self.setCorner(Qt.Corner.BottomLeftCorner, left)
         for name, widget, area in (
             ("Series", self.series, left),
             ("Settings", self.settings, left),
             ("Measurements", self.measurements, bottom),
+            ("Iterations", self.convergence, right),
+            ("Inside", self.inside, right),
         ):
             dock = self.docks[name] = QDockWidget(name)
             dock.setObjectName(name)
             dock.setTitleBarWidget(QWidget())  # the images get the space
             dock.setWidget(widget)
             self.addDockWidget(area, dock)
-        self.docks["Measurements"].hide()
+        self.tabifyDockWidget(self.docks["Iterations"], self.docks["Inside"])
+        for name in ("Measurements", "Iterations", "Inside"):
+            self.docks[name].hide()
+        for name in ("Iterations", "Inside"):
+            reveal = partial(self._reveal, self.docks[name])
+            self.docks[name].toggleViewAction().triggered.connect(reveal)
         self.measurements.buttons["Hide"].clicked.connect(self.docks["Measurements"].hide)
         self.resizeDocks([self.docks["Settings"]], [1], Qt.Orientation.Horizontal)
         self._size_series(1)
         self.series.wants_height.connect(self._size_series)
+
+    def _reveal(self, dock: QDockWidget) -> None:
+        if not dock.isHidden():
+            dock.raise_()
+            self.resizeDocks([dock], [self.width() // 4], Qt.Orientation.Horizontal)
 
     def _add_centre(self) -> None:
         actions = self.menus.actions

@@ -4,6 +4,7 @@ import logging
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -22,6 +23,7 @@ class Job:
     on_item: Callable[[Any], None]
     on_error: Callable[[str], None]
     on_activity: Callable[[str, float], None] = lambda activity, share_done: None
+    context: Callable[[], AbstractContextManager[None]] = nullcontext  # around each of its turns
     stop: threading.Event = field(default_factory=threading.Event)
 
     def items(self) -> Generator[Any]:
@@ -82,7 +84,7 @@ class Worker(QThread):
             self._send(job, partial(receiver, *arguments))
 
         try:
-            with watch(job.stop, partial(send, job.on_activity)):
+            with watch(job.stop, partial(send, job.on_activity)), job.context():
                 check_cancelled()
                 send(job.on_item, next(items))
             return True

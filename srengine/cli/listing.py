@@ -13,6 +13,8 @@ def list_methods(name: str | None) -> None:
     text = click.HelpFormatter()
     if name is None:
         text.write_dl([(m.name, f"{m.title}: {m.summary}") for m in methods.METHODS.values()])
+        for failure in methods.METHODS.failures:
+            click.echo(failure, err=True)
     else:
         method = methods.find(name)
         text.write_text(f"{method.title}: {method.summary}\n\n{method.citation}")

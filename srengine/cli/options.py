@@ -1,12 +1,17 @@
 """Options that several commands share."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from srengine.degradation import Degradation
 from srengine.errors import InputError
+
+if TYPE_CHECKING:
+    from srengine.io import Series
 
 
 def degradation_options(defaults: Degradation) -> Callable[[Any], Any]:
@@ -37,6 +42,28 @@ set_option = click.option(
 preset_option = click.option(
     "--preset", metavar="NAME", help='Start from a preset: "As published", or one you saved.'
 )
+
+
+def writing_options(command: Any) -> Any:
+    which = "Which one, as `srengine info` numbers them."
+    overwrite = click.option("--overwrite", is_flag=True, help="Replace the file OUT if it exists.")
+    return click.option("--series", "number", type=int, help=which)(overwrite(command))
+
+
+def one_series(source: Path, number: int | None) -> "Series":
+    """It lists all files of `source` as its own, so that none of them is overwritten."""
+    from srengine.io import read
+
+    found = read(source)
+    if number not in range(1, len(found) + 1) and (number is not None or len(found) > 1):
+        raise InputError(
+            f"{source.name or source} holds {len(found)} series, which `srengine info` lists; "
+            f"choose with --series 1 to {len(found)}."
+        )
+    if found.skipped:  # one of them may be a slice that broke off
+        click.echo(f"Passed over {found.skipped} file(s) that hold no readable image.", err=True)
+    files = tuple(file for other in found for file in other.files)
+    return replace(found[(number or 1) - 1], files=files)
 
 
 def parse_settings(

@@ -43,12 +43,14 @@ def write(
     derivation: Derivation,
     *,
     overwrite: bool = False,
+    shrunk: bool = False,
 ) -> None:
     """Write one enlarged slice for each of `source`, in the format that the suffix names.
 
     A folder, or a name without a suffix, gets a DICOM series. `slices` is consumed one at a time,
     after `path` has been checked. If it raises, nothing is left behind. For one slice of a series,
     pass `source.only(index)`. `overwrite` replaces a file, but never a source or a folder.
+    `shrunk` slices are the source's degraded ones instead.
     """
     chosen, path = _format(fspath(path)), Path(path).resolve()
     if chosen.check:
@@ -56,7 +58,7 @@ def write(
     # The slices wait on disk, because a header needs the range of all their values.
     with drafting(path) as draft, TemporaryFile(dir=draft.parent) as spool:
         _check_free(path, source, overwrite)
-        result = _placed(_spooled(slices, spool), source, derivation.degradation.scale)
+        result = _placed(_spooled(slices, spool), source, derivation.degradation.scale, shrunk)
         chosen.write(draft, result, source, derivation)
         _check_free(path, source, overwrite)  # hours may have passed
 
@@ -103,10 +105,12 @@ def _spooled(slices: Iterable[Floats], spool: IO[bytes]) -> Stack:
     return Stack((len(shapes), *shapes[0]), np.float32, load)
 
 
-def _placed(pixels: Stack, source: Series, scale: int) -> Series:
+def _placed(pixels: Stack, source: Series, scale: float, shrunk: bool) -> Series:
     """`source` with the new pixels, which cover the same part of the patient."""
     count, rows, columns, *channels = source.pixels.shape
-    if pixels.shape == (count, rows - rows % scale, columns - columns % scale, *channels):
+    if shrunk:
+        scale = 1 / scale
+    elif pixels.shape == (count, rows - rows % scale, columns - columns % scale, *channels):
         scale = 1  # the source was degraded first, and this is its reconstruction
     elif pixels.shape != (count, rows * scale, columns * scale, *channels):
         raise InputError(

@@ -21,6 +21,7 @@ from srengine.patches import (
     high_pass,
     lengths,
 )
+from srengine.reuse import reusable
 
 # Deviations of a high-pass patch, on a scale of 0 to 255.
 LEAST_TO_LEARN_FROM = 4.5  # Δ
@@ -114,6 +115,7 @@ class SubDictionaries:
         bases, ranks = zip(*learned, (cosines, len(cosines)), strict=True)
         return cls(clusters.centres, np.stack(bases), np.array(ranks, np.int32))
 
+    @reusable
     def select(self, image: Floats, grid: PatchGrid) -> Indices:
         """Eq. 18: the class of each patch."""
         detail = flatten(high_pass(image))

@@ -26,7 +26,7 @@ PAN = AS_PUBLISHED.replace(samples="plain", pyramid_start=False)
 
 def amdl(problem: Problem, p: AdaptiveParameters) -> Iterator[Step]:
     model = AdaptiveModel(problem, p)
-    yield Step(model.start, 0.0)
+    yield Step(model.start, 0.0, iteration=0)
     yield from solve(problem, p, model.start, model.adapt)
 
 

@@ -60,7 +60,7 @@ def lowrank(problem: Problem, p: LowRankParameters) -> Iterator[Step]:
 
         return prior
 
-    yield Step(model.start, 0.0)
+    yield Step(model.start, 0.0, iteration=0)
     yield from solve(problem, p, model.start, adapt)
 
 

@@ -15,10 +15,11 @@ from srengine.learning.photographs import random_origins, require_enough
 from srengine.learning.store import Arrays, Recipe
 from srengine.monitor import announce
 from srengine.parameters import parameter
-from srengine.patches import Adder, PatchGrid, extract, flatten, gather, lengths, scatter
+from srengine.patches import PatchGrid, extract, flatten, gather, lengths, scatter
 from srengine.priors.morphology import split
 from srengine.problem import Method, OnePassParameters, Problem, Step
 from srengine.resampling import resize
+from srengine.reuse import reusable
 
 SIZE = 6
 ATOMS = 1024
@@ -56,41 +57,48 @@ class McaParameters(OnePassParameters):
 
 
 def mca(problem: Problem, p: McaParameters) -> Iterator[Step]:
-    projection, low, high = (problem.dictionary[name] for name in ("projection", "low", "high"))
     structure, texture = split(problem.low, problem.noise)
-    atoms = high.reshape(-1, SIZE, SIZE)
+    atoms = problem.dictionary["high"].reshape(-1, SIZE, SIZE)
     problem.products.update(structure=structure, texture=texture, atoms=atoms)
     shape = problem.acquisition.shape
-    derivatives = Derivatives(resize(structure + texture, shape), p.delta)
-    enlarged = resize(structure, shape)
-
-    def coder(grid: PatchGrid, known: Floats | None = None) -> Adder:
-        """Eq. 17, where `known` is the texture that other patches have estimated."""
-        lasso = Lasso(low if known is None else np.c_[low, p.consistency * high])
-        overlap = None if known is None else flatten(p.consistency * known)
-
-        def add(band: slice, sums: Floats, start: int) -> None:
-            origins = grid.origins[band]
-            signals = derivatives.at(origins, SIZE) @ projection
-            contrast = np.maximum(lengths(signals), 1)
-            if overlap is not None:
-                signals = np.hstack([signals, gather(overlap, grid.width, origins, SIZE)])
-            signals /= contrast
-            patches = lasso.code(signals, p.penalty) @ high * contrast
-            scatter(sums, start, grid.width, origins, patches, grid.window)
-
-        return add
-
-    first = resize(texture, shape)
+    enlarged, first = resize(structure, shape), resize(texture, shape)
+    whole = resize(structure + texture, shape)
+    code = partial(_code, whole, problem.dictionary, p.delta, p.penalty)
     if p.consistency:  # patches that barely overlap go first, and the rest must agree with them
-        sparse_grid = PatchGrid(shape, SIZE, stride=4, band_patches=1024)
-        first = p.project(problem, enlarged + sparse_grid.average(coder(sparse_grid))) - enlarged
+        *_, (_, sharp) = code(PatchGrid(shape, SIZE, stride=4, band_patches=1024), first, 0)
+        first = p.project(problem, enlarged + sharp) - enlarged
     grid = PatchGrid(shape, SIZE, p.stride, band_patches=2048)
-    for share, sharp in grid.average_gradually(
-        coder(grid, first if p.consistency else None), first
-    ):
+    for share, sharp in code(grid, first, p.consistency):
         yield Step(enlarged + sharp, 0.99 * share)
     yield Step(p.project(problem, enlarged + sharp), 1.0)
+
+
+@reusable
+def _code(
+    image: Floats,
+    dictionary: Arrays,
+    delta: float,
+    penalty: float,
+    grid: PatchGrid,
+    known: Floats,
+    consistency: float,
+) -> Iterator[tuple[float, Floats]]:
+    """The texture by Eq. 17, where `known` is what other patches have estimated of it."""
+    projection, low, high = (dictionary[name] for name in ("projection", "low", "high"))
+    lasso = Lasso(np.c_[low, consistency * high] if consistency else low)
+    derivatives, overlap = Derivatives(image, delta), flatten(consistency * known)
+
+    def add(band: slice, sums: Floats, start: int) -> None:
+        origins = grid.origins[band]
+        signals = derivatives.at(origins, SIZE) @ projection
+        contrast = np.maximum(lengths(signals), 1)
+        if consistency:
+            signals = np.hstack([signals, gather(overlap, grid.width, origins, SIZE)])
+        signals /= contrast
+        patches = lasso.code(signals, penalty) @ high * contrast
+        scatter(sums, start, grid.width, origins, patches, grid.window)
+
+    yield from grid.average_gradually(add, known)
 
 
 def train(images: Sequence[Floats], degradation: Degradation, delta: float) -> Arrays:

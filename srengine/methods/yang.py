@@ -11,10 +11,11 @@ from srengine.coding import Lasso
 from srengine.degradation import Degradation
 from srengine.learning import coupled
 from srengine.learning.features import Derivatives
-from srengine.learning.store import Recipe
+from srengine.learning.store import Arrays, Recipe
 from srengine.parameters import parameter
 from srengine.patches import PatchGrid, centred, flatten, gather, lengths, scatter
 from srengine.problem import Method, OnePassParameters, Problem, Step
+from srengine.reuse import reusable
 
 NOISE_SHARE = 1.5  # a patch's contrast counts only above this many times the noise's energy
 
@@ -35,28 +36,34 @@ class YangParameters(OnePassParameters):
 
 
 def yang(problem: Problem, p: YangParameters) -> Iterator[Step]:
-    low_atoms, high_atoms, gain = (problem.dictionary[name] for name in ("low", "high", "gain"))
-    problem.products["atoms"] = high_atoms.reshape(-1, p.patch_size, p.patch_size)
-    lasso = Lasso(low_atoms)
+    problem.products["atoms"] = problem.dictionary["high"].reshape(-1, p.patch_size, p.patch_size)
     enlarged = problem.bicubic()
-    derivatives, pixels = Derivatives(enlarged), flatten(enlarged)
     grid = PatchGrid(enlarged.shape, p.patch_size, p.stride, band_patches=2048)
-    noise_energy = NOISE_SHARE * (problem.noise * p.patch_size) ** 2
+    for share, estimate in _predict(enlarged, grid, problem.dictionary, problem.noise, p.penalty):
+        yield Step(estimate, 0.99 * share)
+    yield Step(p.project(problem, estimate), 1.0)
+
+
+@reusable
+def _predict(
+    enlarged: Floats, grid: PatchGrid, dictionary: Arrays, noise: float, penalty: float
+) -> Iterator[tuple[float, Floats]]:
+    lasso, high_atoms, gain = Lasso(dictionary["low"]), dictionary["high"], dictionary["gain"]
+    derivatives, pixels = Derivatives(enlarged), flatten(enlarged)
+    noise_energy = NOISE_SHARE * (noise * grid.size) ** 2
 
     def add(band: slice, sums: Floats, start: int) -> None:
         origins = grid.origins[band]
         features = derivatives.at(origins, grid.size)
         features /= np.maximum(lengths(features), 1)
-        detail = lasso.code(features, p.penalty) @ high_atoms
+        detail = lasso.code(features, penalty) @ high_atoms
         patches = gather(pixels, grid.width, origins, grid.size)
         blurred = centred(patches)
         contrast = np.sqrt(np.maximum(lengths(blurred) ** 2 - noise_energy, 0))
         patches += detail * (gain * contrast / lengths(detail)) - blurred
         scatter(sums, start, grid.width, origins, patches, grid.window)
 
-    for share, estimate in grid.average_gradually(add, enlarged):
-        yield Step(estimate, 0.99 * share)
-    yield Step(p.project(problem, estimate), 1.0)
+    yield from grid.average_gradually(add, enlarged)
 
 
 def recipe(degradation: Degradation, p: YangParameters) -> Recipe:

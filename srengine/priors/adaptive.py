@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from srengine.parameters import parameter
 from srengine.priors.pyramid import upper_layers
 from srengine.priors.similar import Copy, mirrored, sharpness, shrunk
 from srengine.problem import Problem
+from srengine.reuse import reusable
 from srengine.solver import Prior, SolverParameters, sparse_nonlocal_prior
 
 OWN_SAMPLES = 40_000  # places tried in the image's layers
@@ -82,6 +84,9 @@ class AdaptiveParameters(SolverParameters):
         True, "Mirror", "Also look for similar patches in the image flipped left to right."
     )
 
+    def rough(self) -> Self:
+        return self.replace(relearn=False)  # its cost hardly falls with the image's size
+
 
 def photograph_recipe(degradation: Degradation, p: AdaptiveParameters) -> Recipe:
     def train(images: Sequence[Floats]) -> Arrays:
@@ -96,15 +101,8 @@ class AdaptiveModel:
 
     def __init__(self, problem: Problem, p: AdaptiveParameters) -> None:
         self._problem, self._p = problem, p
-        damping = p.damping(problem, p.first_threshold)
-        layers = []
-        if p.pyramid_start or (p.own_patches and p.samples == "self-similar"):
-            layers = list(upper_layers(problem, p.pyramid_steps, p.pyramid_similarity, damping))
-            problem.products.update({f"pyramid {i}": x for i, x in enumerate(layers, start=1)})
-        self.start = layers[-1] if p.pyramid_start else problem.bicubic()
-        if p.samples == "plain":
-            layers = [shrunk(problem.low, factor) for factor in (0.5, 0.64, 0.8, 1.0)]
-        self._dictionaries = self._learn(layers[-3:])
+        self.start = self._pyramid[-1] if p.pyramid_start else problem.bicubic()
+        self._dictionaries = self._learn(self._first_layers())
 
     def adapt(self, estimate: Floats, update: int) -> Prior:
         p = self._p
@@ -122,17 +120,44 @@ class AdaptiveModel:
             estimate, grid, self._dictionaries, labels, p, self._problem.noise, copies
         )
 
+    @cached_property
+    def _pyramid(self) -> list[Floats]:
+        problem, p = self._problem, self._p
+        damping = p.damping(problem, p.first_threshold)
+        layers = upper_layers(
+            problem.low, problem.acquisition, p.pyramid_steps, p.pyramid_similarity, damping
+        )
+        problem.products.update({f"pyramid {i}": x for i, x in enumerate(layers, start=1)})
+        return layers
+
+    def _first_layers(self) -> list[Floats]:
+        if not self._p.own_patches:
+            return []
+        if self._p.samples == "plain":
+            return [shrunk(self._problem.low, factor) for factor in (0.64, 0.8, 1.0)]
+        return self._pyramid[-3:]
+
     def _learn(self, layers: Sequence[Floats]) -> SubDictionaries:
-        """Section 3.2 of the paper."""
-        p = self._p
-        photographs = Samples(**self._problem.dictionary)
+        p, photographs = self._p, Samples(**self._problem.dictionary)
         if not p.photograph_patches:
             photographs = Samples(*(part[:0] for part in photographs))
-        if not p.own_patches:
-            return SubDictionaries.learn(clustered.cluster(photographs, p.clusters, 4), p.sparsity)
-        own = clustered.sample(layers, p.patch_size, OWN_SAMPLES)
-        missing = max(LEAST_SAMPLES - len(own.patches), 0)
-        own = Samples(*(np.r_[a, b[:missing]] for a, b in zip(own, photographs, strict=True)))
-        clusters = clustered.cluster(own, p.clusters, rounds=4)
-        clusters = clustered.admit(clusters, own, photographs, p.admission)
-        return SubDictionaries.learn(clusters, p.sparsity)
+        return learn(layers, photographs, p.patch_size, p.clusters, p.admission, p.sparsity)
+
+
+@reusable
+def learn(
+    layers: Sequence[Floats],
+    photographs: Samples,
+    size: int,
+    count: int,
+    admission: float,
+    sparsity: float,
+) -> SubDictionaries:
+    """Section 3.2 of the paper. Without `layers`, the photographs are clustered."""
+    if not layers:
+        return SubDictionaries.learn(clustered.cluster(photographs, count, 4), sparsity)
+    own = clustered.sample(layers, size, OWN_SAMPLES)
+    missing = max(LEAST_SAMPLES - len(own.patches), 0)
+    own = Samples(*(np.r_[a, b[:missing]] for a, b in zip(own, photographs, strict=True)))
+    clusters = clustered.cluster(own, count, rounds=4)
+    return SubDictionaries.learn(clustered.admit(clusters, own, photographs, admission), sparsity)

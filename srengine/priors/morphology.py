@@ -7,6 +7,7 @@ import numpy as np
 from srengine.arrays import Floats
 from srengine.patches import PatchGrid, cosine_basis, extract, scatter
 from srengine.resampling import smooth
+from srengine.reuse import reusable
 
 ROUNDS = 8
 BLOCK = 8
@@ -18,6 +19,7 @@ WAVELET_WIDTHS = (1.0, 2.0, 4.0)
 TV_WEIGHT = 0.05
 
 
+@reusable
 def split(image: Floats, noise: float = 0.0) -> tuple[Floats, Floats]:
     """Structure and texture, by block coordinate relaxation under a falling threshold.
 

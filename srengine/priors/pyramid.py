@@ -1,15 +1,14 @@
 """The image pyramid grown upward by self-similarity (Eq. 14–15)."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
+from srengine.acquisition import Acquisition
 from srengine.arrays import Floats, Shape
 from srengine.matching import match
 from srengine.patches import PatchGrid, blend, flatten, scatter
 from srengine.priors.similar import shrunk
-from srengine.problem import Problem
 from srengine.resampling import resize
+from srengine.reuse import reusable
 
 PATCH_SIZE = 5
 MATCHES = 5
@@ -17,19 +16,18 @@ RADIUS = 8
 DETAIL_SHARE = 0.6  # the data step restores part of the same detail
 
 
+@reusable
 def upper_layers(
-    problem: Problem, steps: int, tolerance: float, damping: float
-) -> Iterator[Floats]:
+    low: Floats, acquisition: Acquisition, steps: int, tolerance: float, damping: float
+) -> list[Floats]:
     """Layers of equal ratio above the input, up to the full size, each true to the data."""
-    layer, acquisition = problem.low, problem.acquisition
+    layers = [low]
     for step in range(1, steps + 1):
-        shape = tuple(
-            round(size * acquisition.scale ** (step / steps)) for size in problem.low.shape
-        )
-        layer = grow(layer, shape, tolerance)
+        shape = tuple(round(size * acquisition.scale ** (step / steps)) for size in low.shape)
+        layer = grow(layers[-1], shape, tolerance)
         full = resize(layer, acquisition.shape)
-        layer += resize(acquisition.data_step(full, problem.low, damping) - full, shape)
-        yield layer
+        layers.append(layer + resize(acquisition.data_step(full, low, damping) - full, shape))
+    return layers[1:]
 
 
 def grow(layer: Floats, shape: Shape, tolerance: float) -> Floats:

@@ -12,6 +12,7 @@ from srengine.matching import FAR, Matches, match
 from srengine.parallel import by_rows
 from srengine.patches import PatchGrid
 from srengine.resampling import resize, smooth
+from srengine.reuse import reusable
 from srengine.simd import ROW
 
 
@@ -82,6 +83,7 @@ def mirrored(image: Floats) -> Floats:
     return np.ascontiguousarray(image[:, ::-1])
 
 
+@reusable
 def sharpness(image: Floats, acquisition: Acquisition) -> float:
     """From 0 to 1: how far the image's strong edges stay sharp up to the limit of the data.
 

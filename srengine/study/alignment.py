@@ -25,7 +25,7 @@ def mismatch(image: Pixels, reference: Pixels, name: str) -> str:
         return f"{name} does not resemble the original: it may be flipped, turned or another image."
     if max(abs(down), abs(across)) >= LEAST_SHIFT:
         return (
-            f"{name} is shifted against the original, by {abs(across):.1f} pixels "
+            f"{name} is shifted against the original, by about {abs(across):.1f} pixels "
             f"{'left' if across < 0 else 'right'} and {abs(down):.1f} "
             f"{'up' if down < 0 else 'down'}, which lowers the scores."
         )

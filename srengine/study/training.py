@@ -15,7 +15,7 @@ from srengine.files import write_atomically
 from srengine.io import read
 from srengine.monitor import announce, check_cancelled
 from srengine.outliers import fill_gaps
-from srengine.reconstruction import normalise
+from srengine.posing import normalise
 
 MOST_PIXELS = 30_000_000  # more would add time, and nothing to the few patches that are drawn
 SMALLEST_SIDE = 32

@@ -3,7 +3,7 @@ or by its agreement with the slice after enlarging it (`Enhancement`)."""
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -22,6 +22,14 @@ from srengine.study.layers import Layer
 Verdict = TypeVar("Verdict")
 
 
+class Mark(NamedTuple):
+    """Where an iteration stood."""
+
+    iteration: int
+    score: Any  # as `judge` gives it
+    residual: float  # the RMS difference of the estimate, acquired again, from the data
+
+
 class Outcome(NamedTuple, Generic[Verdict]):
     image: Floats
     progress: float
@@ -29,6 +37,7 @@ class Outcome(NamedTuple, Generic[Verdict]):
     seconds: float  # spent reconstructing so far; scoring and waiting do not count
     products: Mapping[str, Pixels]
     remark: str = ""  # why the score may mislead
+    history: Sequence[Mark] = ()  # if it was asked for; only the result, if nothing iterates
 
 
 class Agreement(NamedTuple):
@@ -81,16 +90,31 @@ class Enlargement(ABC, Generic[Verdict]):
     def difference(self, image: Floats) -> Layer:
         """The luma of a result less that of the reference."""
 
+    def misfit(self, image: Floats) -> Floats:
+        """The luma of a result, acquired again, less that of the data."""
+        again = self.operator.forward(np.ascontiguousarray(luma(image), np.float32))
+        return np.asarray(again - luma(self.low), np.float32)
+
+    def residual(self, image: Floats) -> float:
+        return float(np.sqrt(np.mean(np.square(self.misfit(image), dtype=np.float64))))
+
     def run(
-        self, method: str, parameters: Mapping[str, Any], every: float
+        self, method: str, parameters: Mapping[str, Any], every: float, traced: bool = False
     ) -> Iterator[Outcome[Verdict]]:
         """Scored estimates at least `every` seconds of work apart, and then the result."""
         seconds, reported, resumed = 0.0, 0.0, time.perf_counter()
+        history: tuple[Mark, ...] = ()
         for step in steps(self.low, method, self.degradation, padding=self.padding, **parameters):
             seconds += time.perf_counter() - resumed
-            if step.progress == 1 or seconds - reported >= every:
-                score, reported = self.judge(step.image), seconds
-                yield Outcome(step.image, step.progress, score, seconds, step.products)
+            image, due = step.image, step.progress == 1 or seconds - reported >= every
+            marked = traced and (step.iteration is not None or step.progress == 1)
+            if due or marked:
+                score = self.judge(image)
+            if marked:
+                history += (Mark(step.iteration or 0, score, self.residual(image)),)
+            if due:
+                reported = seconds
+                yield Outcome(image, step.progress, score, seconds, step.products, "", history)
             resumed = time.perf_counter()
 
     def result(self, method: str, parameters: Mapping[str, Any]) -> Outcome[Verdict]:
@@ -134,5 +158,7 @@ class Enhancement(Enlargement[Agreement]):
         return Agreement(float(np.sqrt(np.mean(residual**2))), float(residual.mean()))
 
     def difference(self, image: Floats) -> Layer:
-        again = self.operator.forward(np.ascontiguousarray(luma(image), np.float32))
-        return Layer((again - luma(self.low)).astype(np.float32))
+        return Layer(self.misfit(image))
+
+    def residual(self, image: Floats) -> float:
+        return self.judge(image).rms

@@ -5,11 +5,12 @@ from functools import partial
 from html import escape
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from srengine.errors import InputError
 from srengine.parameters import Parameter, Parameters
 from srviewer.docks.editors import Editor, editor_for
+from srviewer.docks.slider import ParameterSlider
 from srviewer.theme import Label
 
 
@@ -17,29 +18,40 @@ class ParameterForm(QWidget):
     """Shows the values that it is given, and proposes changed ones through `edited`."""
 
     edited = Signal(object)
+    slid = Signal(object)
+    held = Signal(bool)  # a slider
     rejected = Signal(str)
 
-    def __init__(self, defaults: Parameters) -> None:
+    def __init__(self, defaults: Parameters, sliders: bool = False) -> None:
         super().__init__()
         self.defaults = self._values = defaults
         self.editors: dict[str, Editor] = {}
+        self.sliders: dict[str, ParameterSlider] = {}
         self._hidden: Sequence[str] = ()
         self._labels: dict[str, Label] = {}
-        grid = QGridLayout(self)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setVerticalSpacing(3)
-        grid.setColumnStretch(0, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
         files_last = sorted(defaults.describe(), key=lambda described: described.default == "")
-        for row, described in enumerate(files_last):
+        for described in files_last:
             label = Label(described.label + (described.symbol and f" ({described.symbol})"))
             editor = editor_for(described, partial(self._edit, described))
-            editor.setFixedWidth(13 * self.fontMetrics().horizontalAdvance("0"))
+            digits = 9 if sliders and described.kind is not str else 13
+            editor.setFixedWidth(digits * self.fontMetrics().horizontalAdvance("0"))
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-            for column, widget in enumerate((label, editor)):
+            left = QVBoxLayout()
+            left.setSpacing(0)
+            left.addWidget(label)
+            if sliders and described.bounds and described.default is not None:
+                left.addWidget(self._add_slider(described))
+            across = QHBoxLayout()
+            across.addLayout(left, stretch=1)
+            across.addWidget(editor)
+            column.addLayout(across)
+            for widget in (label, editor):
                 widget.setToolTip(self._tip(described))
-                grid.addWidget(widget, row, column)
             self._labels[described.name], self.editors[described.name] = label, editor
-        grid.setRowStretch(grid.rowCount(), 1)
+        column.addStretch()
         self.show_values(defaults)
 
     def show_values(self, values: Parameters, hidden: Sequence[str] | None = None) -> None:
@@ -49,12 +61,23 @@ class ParameterForm(QWidget):
             name, condition = described.name, described.only_if
             value = getattr(values, name)
             self.editors[name].show_value(value)
+            slider = self.sliders.get(name)
+            if slider:
+                slider.show_value(value)
             self._labels[name].set_tone(
                 "muted" if value == getattr(self.defaults, name) else "accent"
             )
-            for widget in (self._labels[name], self.editors[name]):
+            for widget in filter(None, (self._labels[name], self.editors[name], slider)):
                 widget.setHidden(name in self._hidden)
                 widget.setEnabled(not condition or getattr(values, condition[0]) == condition[1])
+
+    def _add_slider(self, described: Parameter) -> ParameterSlider:
+        name = described.name
+        slider = self.sliders[name] = ParameterSlider(described, getattr(self.defaults, name))
+        slider.slid.connect(lambda value: self.slid.emit(self._values.replace(**{name: value})))
+        slider.sliderPressed.connect(lambda: self.held.emit(True))
+        slider.sliderReleased.connect(lambda: self.held.emit(False))
+        return slider
 
     def _edit(self, described: Parameter, text: str) -> None:
         try:

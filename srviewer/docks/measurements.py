@@ -1,10 +1,8 @@
 """The table of the selected region or line, and a line's profiles."""
 
-from itertools import cycle
-
 import pyqtgraph as pg
 from PySide6.QtCore import QLocale, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPixmap
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
@@ -14,19 +12,16 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from srengine.methods import METHODS
 from srengine.study.measuring import Measurement
 from srengine.study.sheet import Sheet
-from srviewer import theme
 from srviewer.analysis import Analysis
+from srviewer.docks.plots import colours, new_plot, swatch
 from srviewer.theme import Label, Line, QuietButton
 from srviewer.tools.figures import Figures
 
 NOTHING = Measurement(
     Sheet("Nothing is measured on this slice", note="Choose Ellipse, Rectangle or Line, and drag.")
 )
-TITLES = ("Original", "LR", *(method.title for method in METHODS.values()))
-COLOURS = dict(zip(TITLES, cycle(theme.CURVES))) | {"Acquired": theme.CURVES[0]}
 
 
 class Measurements(QWidget):
@@ -45,13 +40,7 @@ class Measurements(QWidget):
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight)
         self.table.verticalHeader().setMinimumSectionSize(0)
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
-        self.plot = pg.PlotWidget(background=theme.BACKGROUND, enableMenu=False)
-        self.plot.setAccessibleName("Profiles along the line")
-        self.plot.setMouseEnabled(False, False)
-        self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.plot.hideButtons()
-        for axis in ("left", "bottom"):
-            self.plot.getAxis(axis).setStyle(maxTickLevel=1)
+        self.plot = new_plot("Profiles along the line")
 
         heading = QHBoxLayout()
         heading.addWidget(self.title, stretch=1)
@@ -92,6 +81,7 @@ class Measurements(QWidget):
 
     def _fill(self) -> None:
         sheet, distances, profiles = self._shown
+        colour = colours(sheet.rows)
         self.title.setText(sheet.title)
         self.note.setText(sheet.note)
         for text in ("Copy", "Delete"):
@@ -103,7 +93,7 @@ class Measurements(QWidget):
         for row, name in enumerate(sheet.rows):
             label = QTableWidgetItem(name)
             if profiles:  # the table is the plot's legend
-                label.setData(Qt.ItemDataRole.DecorationRole, _swatch(COLOURS[name]))
+                label.setData(Qt.ItemDataRole.DecorationRole, swatch(colour[name]))
             self.table.setVerticalHeaderItem(row, label)
             for column, text in enumerate(sheet.cells(name)):
                 cell = QTableWidgetItem(text)
@@ -113,11 +103,5 @@ class Measurements(QWidget):
         self.plot.setVisible(bool(profiles))
         self.plot.clear()
         for name, values in profiles.items():
-            pen = pg.mkPen(COLOURS[name], width=self.devicePixelRatioF())
+            pen = pg.mkPen(colour[name], width=self.devicePixelRatioF())
             self.plot.addItem(pg.PlotCurveItem(distances, values, pen=pen, antialias=True))
-
-
-def _swatch(colour: str) -> QPixmap:
-    swatch = QPixmap(12, 3)
-    swatch.fill(QColor(colour))
-    return swatch

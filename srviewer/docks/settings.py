@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -17,19 +17,23 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.methods import METHODS
-from srengine.parameters import Parameters
 from srengine.study.protocols import PROTOCOLS
+from srviewer.docks.extras import Extras
 from srviewer.docks.form import ParameterForm
+from srviewer.docks.presets import PresetList
 from srviewer.state import FIRST_ACQUISITION, FIRST_DEGRADATIONS, State
 from srviewer.theme import Label, QuietButton
+from srviewer.tuner import Tuner
 
 MARGIN = 10  # at the right it holds the scroll bar
 
 
 class Settings(QWidget):
-    def __init__(self, state: State) -> None:
+    tuned_changed = Signal()
+
+    def __init__(self, state: State, tuner: Tuner) -> None:
         super().__init__()
-        self._state = state
+        self._state, self._tuner = state, tuner
         self.setMinimumWidth(37 * self.fontMetrics().horizontalAdvance("0"))
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(MARGIN, 0, 0, 0)
@@ -39,8 +43,17 @@ class Settings(QWidget):
         self._add_parameters()
         for form in (self.degradation, *self.forms.values()):
             form.rejected.connect(state.failed)
+        self.preset.rejected.connect(state.failed, Qt.ConnectionType.QueuedConnection)
         state.choices_changed.connect(self._refresh)
         self.tune("amdl")
+
+    @property
+    def method(self) -> str:
+        """The one whose parameters are shown."""
+        return str(self.tuned.currentData())
+
+    def pin(self) -> None:
+        self._state.pin(self.method)
 
     def tune(self, method: str) -> None:
         """Show the parameters of `method`, if it has any."""
@@ -76,20 +89,31 @@ class Settings(QWidget):
             switch.setToolTip(f"{METHODS[name].summary}\n{METHODS[name].citation}")
             switch.toggled.connect(partial(self._state.show_method, name))
             grid.addWidget(switch, *divmod(place, 3))
+        self.extras = Extras(self._state)
         self._add(holder)
+        self._add(self.extras)
 
     def _add_parameters(self) -> None:
+        self.pin_button = QuietButton("Pin")
+        self.pin_button.setToolTip("Keep these parameters in a panel of their own.")
+        self.pin_button.clicked.connect(self.pin)
         self.reset_parameters = self._add_heading(
-            Label("Parameters", "title"), partial(self._apply_preset, "Default")
+            Label("Parameters", "title"),
+            lambda: self._state.set_parameters(self.method, METHODS[self.method].defaults),
+            self.pin_button,
         )
         self.tuned = QComboBox()
         self.tuned.setAccessibleName("Method to tune")
         self.forms = {
-            n: ParameterForm(m.defaults) for n, m in METHODS.items() if m.defaults.values()
+            n: ParameterForm(m.defaults, sliders=True)
+            for n, m in METHODS.items()
+            if m.defaults.values()
         }
         pages = QStackedWidget()
         for name, form in self.forms.items():
             form.edited.connect(partial(self._state.set_parameters, name))
+            form.slid.connect(partial(self._tuner.slide, name))
+            form.held.connect(self._tuner.hold)
             form.setContentsMargins(0, 0, 2, MARGIN)
             page = QScrollArea(widgetResizable=True)
             page.setFrameShape(QFrame.Shape.NoFrame)
@@ -99,19 +123,23 @@ class Settings(QWidget):
             self.tuned.addItem(METHODS[name].title, name)
         self.tuned.currentIndexChanged.connect(pages.setCurrentIndex)
         self.tuned.activated.connect(self._refresh)
-        self.preset = QComboBox(placeholderText="Custom")
-        self.preset.setAccessibleName("Preset")
-        self.preset.textActivated.connect(self._apply_preset)
+        self.tuned.currentIndexChanged.connect(self.tuned_changed)
+        self.preset = PresetList()
+        self.preset.chosen.connect(lambda p: self._state.set_parameters(self.method, p))
         self._add(self.tuned, self.preset)
         self._column.addWidget(pages, stretch=1)
 
-    def _add_heading(self, title: Label, reset: Callable[[], None] | None = None) -> QuietButton:
+    def _add_heading(
+        self, title: Label, reset: Callable[[], None] | None = None, *others: QuietButton
+    ) -> QuietButton:
         button = QuietButton("Reset")
         button.setAccessibleName(f"Reset {title.text()}")
         heading = QWidget()
         row = QHBoxLayout(heading)
         row.setContentsMargins(0, 4 if self._column.isEmpty() else 12, 0, 0)
         row.addWidget(title, stretch=1)
+        for other in others:
+            row.addWidget(other)
         if reset:
             button.clicked.connect(lambda: reset())
             row.addWidget(button)
@@ -125,30 +153,22 @@ class Settings(QWidget):
             row.addWidget(widget, stretch=1)
         self._column.addLayout(row)
 
-    def _presets(self) -> dict[str, Parameters]:
-        method = METHODS[self.tuned.currentData()]
-        return {"Default": method.defaults, **method.presets}
-
-    def _apply_preset(self, name: str) -> None:
-        self._state.set_parameters(self.tuned.currentData(), self._presets()[name])
-
     def _refresh(self) -> None:
-        state, tuned = self._state, self.tuned.currentData()
+        state, tuned = self._state, self.method
+        paired = state.paired
         self.protocol.setCurrentIndex(self.protocol.findText(state.protocol or ""))
         self.protocol.setVisible(not state.enhancing)
-        self._heading.setText("Assumed acquisition" if state.enhancing else "Degradation")
+        self._heading.setText("Assumed acquisition" if state.enhancing or paired else "Degradation")
         self.degradation.defaults = FIRST_ACQUISITION if state.enhancing else self._papers
-        self.degradation.show_values(state.degradation, ["seed"] if state.enhancing else [])
+        self.degradation.show_values(
+            state.degradation, ["scale", "seed"] if paired else ["seed"] * state.enhancing
+        )
         for name, switch in self.switches.items():
             switch.setChecked(name in state.methods)
         for name, form in self.forms.items():
             form.show_values(state.parameters[name])
-        presets = self._presets()
-        current = next((name for name, p in presets.items() if p == state.parameters[tuned]), "")
-        self.preset.clear()
-        self.preset.addItems(list(presets))
-        self.preset.setCurrentIndex(self.preset.findText(current))
+        self.preset.show_for(tuned, state.parameters[tuned])
         self.reset_degradation.setEnabled(
             state.degradations[state.enhancing] != FIRST_DEGRADATIONS[state.enhancing]
         )
-        self.reset_parameters.setEnabled(current != "Default")
+        self.reset_parameters.setEnabled(state.parameters[tuned] != METHODS[tuned].defaults)

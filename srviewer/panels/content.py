@@ -1,10 +1,12 @@
 """What each panel has to show, from the state, its analysis and the view."""
 
+import math
 from typing import NamedTuple
 
 from srengine.metrics import Score
 from srengine.study.layers import Layer
 from srengine.study.maps import Map
+from srengine.study.previews import Box
 from srviewer.analysis import Analysis, Appraisal, sources
 from srviewer.state import State
 from srviewer.view import View
@@ -17,6 +19,8 @@ class Picture(NamedTuple):
     processed: bool = False
     notice: str = ""
     failed: bool = False  # the notice is an error
+    preview: Box | None = None
+    label: str = ""  # what sets a pin apart; its title may be cut short
 
 
 class Caption(NamedTuple):
@@ -88,6 +92,8 @@ def _result(
         processed=True,
         notice=result.error or (activity and f"{activity}…"),
         failed=bool(result.error),
+        preview=result.preview,
+        label=title.partition("(")[2].replace(")", "") if name in state.extras else "",
     )
     if kind != Map.NONE:
         drawn = appraisal if appraisal and appraisal.question.map == kind else None
@@ -101,8 +107,12 @@ def _result(
     if result.outdated or (result.final and not analysis.is_current(name)):
         tone = "faint"
     text, tip = _describe(appraisal, state.series.units) if appraisal and state.series else ("", "")
-    if outcome and result.final:
-        tip += f"\nReconstructed in {outcome.seconds:.2f} s."
+    if result.preview:
+        text, tip = "Preview", "A rough look within the dashed frame. The result follows."
+    elif outcome and result.final and outcome.remark:
+        tone, tip = "error", f"{outcome.remark}\n{tip}"
+    elif outcome and result.final and not math.isnan(outcome.seconds):
+        tip += f"\nTook {outcome.seconds:.2f} s; stages shared with earlier runs are reused."
     caption = Caption(title, text, tone, tip, 0 if result.final else running)
     return Content(picture, caption)
 

@@ -20,6 +20,7 @@ from srengine.io import Series
 from srengine.study.maps import Map
 from srengine.study.measuring import decimals
 from srengine.study.orientation import sides
+from srengine.study.previews import Box
 from srengine.study.shapes import Kind
 from srviewer import theme
 from srviewer.panels.content import Picture
@@ -46,10 +47,11 @@ class Overlay:
         """`ratio` is device pixels to a logical one. The mark on a result cannot be turned off."""
         view, shown = self._view, self._state.shown
         mark = "PROCESSED" if picture.processed and picture.layer else ""
+        mark += " PREVIEW" if picture.preview else ""
         if not (shown and view.annotated.value):
             return Texts(top_right=mark)
         series, count = shown.request.series, len(shown.request.series.pixels)
-        header = [series.patient if view.identified.value else "", series.name]
+        header = [series.patient if view.identified.value else "", series.name, picture.label]
         place = f"Slice {shown.request.number + 1}/{count}" if count > 1 else ""
         digits = ".0f" if view.levels.width >= 20 else ".3g"
         window = f"W {view.levels.width:{digits}}  L {view.levels.level:{digits}}"
@@ -104,9 +106,17 @@ class Overlay:
         if self._view.annotated.value:
             self._draw_geometry(pen, series)
         for picture, part in parts:
+            if picture.preview:
+                self._draw_preview(painter, picture.preview, part)
             corner = _Pen(painter, part.adjusted(MARGIN, MARGIN - 2, -MARGIN, 2 - MARGIN))
             corner.write(self.texts(picture, pen.ratio).top_right, 1, 0, theme.WORKING)
             corner.write(self.probe(picture), 1, 0, "#ffffff", shift=QPointF(0, corner.line))
+
+    def _draw_preview(self, painter: QPainter, box: Box, part: QRectF) -> None:
+        frame = self._view.camera.transform().mapRect(QRectF(*(QPointF(*at) for at in box)))
+        painter.setPen(QPen(QColor(theme.WORKING), 1, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(frame.intersected(part).adjusted(0, 0, -1, -1))
 
     def _draw_geometry(self, pen: "_Pen", series: Series) -> None:
         if series.orientation:

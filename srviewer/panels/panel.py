@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QProgressBar,
+    QSizePolicy,
     QVBoxLayout,
     QWidget,
 )
@@ -16,6 +17,8 @@ from srviewer.panels.canvas import Canvas, WipeCanvas
 from srviewer.panels.content import Caption, Content, Picture
 from srviewer.panels.shading import PictureItem
 from srviewer.theme import Label, Line, tip
+
+TITLE_WIDTH = 80  # that it keeps in a narrow panel
 
 
 class Side:
@@ -33,7 +36,7 @@ class Side:
         self.progress.setFixedHeight(2)
         self.progress.setAccessibleName("Progress")
         self.header = QWidget()
-        row = QHBoxLayout()
+        row = self.row = QHBoxLayout()
         row.setContentsMargins(8, 4, 8, 2)
         row.setSpacing(8)
         row.addWidget(title)
@@ -81,13 +84,19 @@ class Framed(QWidget):
 
 class Panel(Framed):
     def __init__(self, canvas: Canvas, parent: QWidget) -> None:
-        self.title = Label(tone="title")
+        self.title = Line(tone="title")
         super().__init__(canvas, [Side(self.title, canvas.item)], parent)
         self.caption, self.notice = self.sides[0].caption, self.sides[0].notice
+        # A long title gives way to the score.
+        self.caption.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        self.caption.setMinimumWidth(1)
+        self.sides[0].row.setStretch(0, 1)
+        self.sides[0].row.setStretch(1, 0)
 
     def show_content(self, content: Content) -> None:
         if content.caption.title != self.title.text():
             self.title.setText(content.caption.title)
+            self.title.setMinimumWidth(min(self.title.sizeHint().width(), TITLE_WIDTH))
             self.canvas.setAccessibleName(f"{content.caption.title} image")
         self.sides[0].show(content)
 

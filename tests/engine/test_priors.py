@@ -96,7 +96,7 @@ def test_low_rank_step_equals_shrinking_the_singular_values(brain):
 def test_pyramid_grows_in_equal_ratios_and_beats_the_data_step_alone(brain):
     low = Degradation(scale=3, blur="gaussian").apply(brain)
     problem = Problem(low, acquisition(low.shape, 3, "gaussian", 1.6), noise=0.0)
-    layers = list(upper_layers(problem, steps=4, tolerance=200, damping=0))
+    layers = upper_layers(low, problem.acquisition, steps=4, tolerance=200, damping=0)
     assert [len(layer) for layer in layers] == [53, 69, 91, 120]
     assert np.allclose(problem.acquisition.forward(layers[-1]), low, atol=1e-2)
     score = Scorer(brain)

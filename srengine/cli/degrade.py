@@ -1,0 +1,24 @@
+"""`srengine degrade`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from srengine.cli.options import degradation_options, one_series, writing_options
+from srengine.degradation import Degradation
+
+
+@click.command()
+@click.argument("source", metavar="IN", type=Path)
+@click.argument("target", metavar="OUT", type=Path)
+@degradation_options(Degradation(scale=3, blur="gaussian", noise=0))
+@writing_options
+def degrade(source: Path, target: Path, number: int | None, overwrite: bool, **known: Any) -> None:
+    """Write the low-resolution version of IN, as the input for another program.
+
+    OUT ends in .tif, .npy, .nii or .nii.gz for the exact values, or in .png for rounded ones.
+    """
+    from srengine.study.exporting import export_degraded
+
+    export_degraded(target, one_series(source, number), Degradation(**known), overwrite)

@@ -1,0 +1,90 @@
+"""Spares a run the stages that it shares with an earlier one.
+
+A stage is known by its function and the contents of its arguments, so a reused one is exactly what
+would have been computed. Outside `reusing`, nothing is kept.
+"""
+
+import dataclasses
+import inspect
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import xxhash
+from cachetools import LRUCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Stages(LRUCache[Hashable, Any]):
+    """What recent stages gave, within a budget of memory. For one thread at a time."""
+
+    def __init__(self, most_bytes: int = 256 * 2**20) -> None:
+        super().__init__(most_bytes, _weight)
+
+
+_stages: ContextVar[Stages | None] = ContextVar("stages", default=None)
+
+
+@contextmanager
+def reusing(stages: Stages) -> Iterator[None]:
+    token = _stages.set(stages)
+    try:
+        yield
+    finally:
+        _stages.reset(token)
+
+
+def reusable(function: Function) -> Function:
+    """For a function of its arguments alone, whose result nobody changes. Of a generator, only
+    the last item is reused."""
+
+    @wraps(function)
+    def stage(*arguments: Any, **options: Any) -> Any:
+        if (stages := _stages.get()) is None:
+            return function(*arguments, **options)
+        key = function, _fingerprint((arguments, options))
+
+        def keep(value: Any) -> Any:
+            with suppress(ValueError):  # it is larger than the whole budget
+                stages[key] = value
+            return value
+
+        def keep_last(items: Iterator[Any]) -> Iterator[Any]:
+            for item in items:
+                yield item
+            keep(item)
+
+        if inspect.isgeneratorfunction(function):
+            return [stages[key]] if key in stages else keep_last(function(*arguments, **options))
+        return stages[key] if key in stages else keep(function(*arguments, **options))
+
+    return cast(Function, stage)
+
+
+def _parts(value: Any) -> list[Any] | None:
+    if isinstance(value, dict):
+        return list(value.items())
+    if isinstance(value, list | tuple):
+        return list(value)
+    if dataclasses.is_dataclass(value):
+        return [getattr(value, field.name) for field in dataclasses.fields(value)]
+    return None
+
+
+def _fingerprint(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return value.shape, value.dtype, xxhash.xxh3_128_digest(np.ascontiguousarray(value).data)
+    parts = _parts(value)
+    return value if parts is None else (type(value), *map(_fingerprint, parts))
+
+
+def _weight(value: Any) -> int:
+    return (
+        value.nbytes
+        if isinstance(value, np.ndarray)
+        else 64 + sum(map(_weight, _parts(value) or ()))
+    )

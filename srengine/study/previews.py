@@ -1,0 +1,53 @@
+"""A quick look at what other parameters do to the part of a result that is in sight."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from srengine.arrays import Floats
+from srengine.parameters import Parameters
+from srengine.reconstruction import preview
+from srengine.study.layers import Point
+from srengine.study.trial import Enlargement
+from srengine.tiling import enlarged
+
+FIRST_SIDE = 168  # of a result's pixels: about what can be done between two moves of a hand
+WORTH_A_PREVIEW = 0.4  # of the image; beyond that, the result itself comes as soon
+
+
+class Box(NamedTuple):
+    """In the coordinates of `layers`."""
+
+    start: Point
+    end: Point
+
+
+def previews(
+    sight: Box, trial: Enlargement[Any], method: str, parameters: Parameters, earlier: Floats
+) -> Iterator[tuple[Floats, Box]]:
+    """`earlier` with the middle of `sight` redone and then all of it, each with its box."""
+    scale = trial.degradation.scale
+    size = scale * trial.pixel_size  # of a low-resolution pixel
+
+    def seen(start: float, end: float, length: int) -> slice:
+        first = min(max(math.floor(start / size), 0), length - 1)
+        return slice(first, min(max(math.ceil(end / size), first + 1), length))
+
+    def middle(span: slice) -> slice:
+        spare = max(span.stop - span.start - FIRST_SIDE // scale, 0)
+        return slice(span.start + spare // 2, span.stop - (spare + 1) // 2)
+
+    across, down = map(seen, sight.start, sight.end, trial.low.shape[1::-1])
+    parts = [(middle(down), middle(across))]
+    if (down, across) != parts[0] and trial.low[
+        down, across
+    ].size < WORTH_A_PREVIEW * trial.low.size:
+        parts.append((down, across))
+    for rows, columns in parts:
+        image = earlier.copy()
+        image[enlarged((rows, columns), scale)] = preview(
+            trial.low, method, trial.degradation, (rows, columns),
+            padding=trial.padding, **parameters.values(),
+        )  # fmt: skip
+        corners = (columns.start * size, rows.start * size), (columns.stop * size, rows.stop * size)
+        yield image, Box(*corners)
