@@ -62,7 +62,9 @@ class Menus:
         self.recent = menu.addMenu("Open &Recent")
         window.recent.changed.connect(self._list_recent)
         self._list_recent()
-        self._actions.add(menu, "&Close", state.close, "Ctrl+W", when=lambda: state.series)
+        self._actions.add(
+            menu, "&Close", window.publishing.close, "Ctrl+W", when=lambda: state.series
+        )
         menu.addSeparator()
         window.publishing.add_actions(menu, self._actions)
         self._actions.add(

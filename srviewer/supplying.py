@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from srengine.degradation import Degradation
 from srengine.study.supplied import Supplied
 from srviewer.state import State
 from srviewer.worker import Job, Worker
@@ -31,7 +32,14 @@ class Supplier:
         self._read(path, self._state.add_extra)
 
     def pair(self, path: Path) -> None:
-        self._read(path, self._state.set_pair, check=Supplied.scale)
+        def use(pair: Supplied) -> None:
+            # Undoing a simulated blur that the real image does not have would amplify its noise.
+            self._state.set_degradations(
+                {**self._state.degradations, False: Degradation(pair.scale())}
+            )
+            self._state.set_pair(pair)
+
+        self._read(path, use, check=Supplied.scale)
 
     def _read(
         self,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop
+from PySide6.QtCore import QCoreApplication, QEventLoop
 
 from srengine.errors import InputError
 from srengine.io import SAMPLES, check_decoders
@@ -42,10 +42,9 @@ def self_test(window: MainWindow, report: Callable[[str], None]) -> None:
 
 
 def _open_and_wait(window: MainWindow, path: Path) -> None:
-    loop = QEventLoop()
-    window.state.settled.connect(loop.quit)
     window.show()
     window.open([path])
-    loop.exec()
+    while window.state.busy or window.publishing.busy or window.analysis.worker.busy:
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     if window.banner.isVisible():
         raise InputError(window.banner.message.text())

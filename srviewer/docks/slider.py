@@ -30,7 +30,7 @@ class ParameterSlider(QSlider):
         self.setRange(0, len(self.stops) - 1)
         self.setPageStep(max(len(self.stops) // 10, 1))
         self.setAccessibleName(f"{described.label} slider")
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # the number beside it takes the Tab key
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.valueChanged.connect(lambda stop: self.slid.emit(self.stops[stop]))
 
     def show_value(self, value: float) -> None:

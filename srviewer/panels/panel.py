@@ -18,7 +18,7 @@ from srviewer.panels.content import Caption, Content, Picture
 from srviewer.panels.shading import PictureItem
 from srviewer.theme import Label, Line, tip
 
-TITLE_WIDTH = 80  # that it keeps in a narrow panel
+TITLE_WIDTH = 68  # that it keeps in a narrow panel
 
 
 class Side:

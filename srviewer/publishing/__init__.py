@@ -37,9 +37,6 @@ class Publishing:
 
     def add_actions(self, menu: QMenu, actions: Actions) -> None:
         state, projects = self._state, self.projects
-        close = actions.named["Close"].triggered  # it must ask about unsaved changes first
-        close.disconnect()
-        close.connect(self.close)
         actions.add(menu, "Open Pro&ject…", projects.choose, "Ctrl+Alt+O")
         add = partial(actions.add, menu, when=lambda: state.trial and not state.outdated)
         add("Sa&ve Project", projects.save, "Ctrl+S")

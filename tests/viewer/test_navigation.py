@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from srengine import reconstruct
 from srengine.io import SAMPLES, Contents, read
-from srviewer import results, slices
+from srviewer import solver, slices
 
 KEYS = Qt.KeyboardModifier
 
@@ -52,7 +52,7 @@ def test_neighbours_are_ready_ahead_and_a_far_slice_comes_with_bicubic(room, use
 
 def test_the_cache_keeps_to_its_budget(new_window, settle, scan, volume, monkeypatch):
     budget = 12 * volume[0].astype(np.float32).nbytes  # less than the results of all slices
-    monkeypatch.setattr(results, "CACHE_BYTES", budget)
+    monkeypatch.setattr(solver, "CACHE_BYTES", budget)
     window = new_window()
     window.open([scan])
     settle(window)

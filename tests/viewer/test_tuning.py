@@ -188,12 +188,13 @@ def test_a_real_low_resolution_image_is_paired_with_its_slice(room, user, bring,
     assert "divided by" in room.banner.message.text()
     bring(low, room.supplier.pair)
     assert np.array_equal(state.trial.low, low)
+    assert state.trial.degradation.unknown
     assert not room.settings.degradation.editors["scale"].isVisible()
     state.step_slice(1)
     settle(room)
-    assert state.trial.low.shape == (16, 24)
+    assert not state.trial.paired
     assert room.settings.degradation.editors["scale"].isVisible()
     state.step_slice(-1)
     user.click(room.settings.extras.rows["pair"].buttons["Remove"])
     settle(room)
-    assert state.trial.low.shape == (16, 24)
+    assert not state.trial.paired
