@@ -101,13 +101,16 @@ def conduct(experiment: "Experiment", options: Mapping[str, Any]) -> None:
         click.echo(f"Stopped after {progress}. The same command continues from there.", err=True)
         sys.exit(INTERRUPTED)
     report = experiment.report()
+    # The files come first, since a closed pipe ends the program.
+    outputs.write(experiment, {kind: targets[kind] for kind in TABLES if kind in targets})
     click.echo(as_plain_text(report), nl=False)
     for problem in report.problems:
         if problem not in experiment.images.problems:
             click.echo(problem, err=True)
-    outputs.write(experiment, targets)
-    if options["figure"] and len(experiment.figures(options["figure"])) > 1:
-        click.echo(f"The other images' figures are beside {options['figure'].name}.", err=True)
+    if figure := targets.get("figure"):
+        outputs.write(experiment, {"figure": figure})
+        if len(experiment.figures(figure)) > 1:
+            click.echo(f"The other images' figures are beside {figure.name}.", err=True)
     if not experiment.counted():
         raise InputError("No image was scored in every run, so there are no means.")
 

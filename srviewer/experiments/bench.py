@@ -159,7 +159,7 @@ class Bench(QWidget):
         """That of the results on show, or else of what is chosen."""
         try:
             QGuiApplication.clipboard().setText(self._command or self.plan().command)
-            self.say("The command is on the clipboard.")
+            self.say(f"Copied the command for these {'results' if self._command else 'choices'}.")
         except InputError as error:
             self.say(str(error), "error")
 

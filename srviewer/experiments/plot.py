@@ -12,12 +12,13 @@ from srengine.study.experiments.experiment import METRICS
 from srengine.study.experiments.sweep import Sweep
 from srviewer import theme
 
+BEST = "#f0703c"  # stands out against every colour of the heat map
 MOST_TICKS = 7
 MOST_NUMBERS = 7, 14  # columns and rows of a heat map whose cells have room for their scores
 
 
 class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
-    """The best point has a golden mark, and the one in use a white one."""
+    """The best point has an orange mark, and the one in use a white one."""
 
     picked = Signal(int)
     pointed = Signal(int)  # −1 for none
@@ -43,8 +44,9 @@ class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
         self.clear()
         self._cells = len(sweep.axes) == 2
         (self._draw_heat_map if self._cells else self._draw_curve)(sweep)
-        for point, colour, size in ((sweep.best(), theme.WORKING, 1), (in_use, "white", 0.75)):
+        for point, colour, size in ((sweep.best(), BEST, 1), (in_use, "white", 0.75)):
             if point is not None and np.isfinite(self._places[point]).all():
+                self.addItem(self._mark(point, pg.mkPen(theme.BACKGROUND, width=4), size))
                 self.addItem(self._mark(point, pg.mkPen(colour, width=2), size))
 
     def position(self, point: int) -> QPointF:

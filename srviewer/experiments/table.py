@@ -29,6 +29,9 @@ class TableView(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setStyleSheet(
             "QTableView { border: none; background: transparent; }"
+            "QScrollBar:horizontal { background: transparent; height: 8px; }"
+            f"QScrollBar::handle:horizontal {{ background: {theme.LINE}; border-radius: 3px; }}"
+            "QScrollBar::add-line, QScrollBar::sub-line { width: 0; }"
             f"QTableView::item:selected {{ background: {theme.LINE}; color: {theme.TEXT}; }}"
         )
         self.verticalHeader().hide()

@@ -214,7 +214,7 @@ def test_no_output_names_the_patient(tmp_path):
     (folder / "SECRET_2.dcm").write_text("junk")
     options = ["--methods", "bicubic", "--csv", tmp_path / "o.csv", "--json", tmp_path / "o.json"]
     text = run("compare", folder, *options).output + (tmp_path / "o.csv").read_text("utf-8")
-    assert "…_2.dcm" in text
+    assert "Cannot read …_2.dcm" in text
     assert not re.search("secret|id77", text + (tmp_path / "o.json").read_text("utf-8"), re.I)
 
 
@@ -253,6 +253,13 @@ def test_noise_is_swept_over_a_set(photos, tmp_path, results):
     means = results("sweep", photos, *options)["means"]
     assert [mean["psnr"] for mean in means] == pytest.approx(truth, abs=1e-3)
     assert (tmp_path / "c.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_point_that_fails_leaves_the_others_on_show(tmp_path, brain):
+    np.save(tmp_path / "small.npy", brain[:28, :28])
+    result = run("sweep", tmp_path / "small.npy", "--vary", "scale", "--set", "iterations=1")
+    assert re.findall(r"(?m)^  (\d) +\d\d\.\d\d", result.stdout) == ["2", "3"]
+    assert "scale=4" in result.stderr
 
 
 def test_every_parameter_has_values_to_suggest():

@@ -119,7 +119,7 @@ class Experiment(ABC):
         return {
             "Images": f"means over {counted} of {count}{unfinished}",
             "Degradation": self._degradation(varied),
-            "Scoring": str(self.conditions.scoring),
+            "Scoring": self._scoring(),
             "Parameters": "; ".join(self._parameters(each, varied) for each in settings),
             "Time": self._timing(),
             "Version": f"SRViewer {__version__}",
@@ -148,6 +148,7 @@ class Experiment(ABC):
                 **labels[variant],
                 **{metric: getattr(mark, metric) for metric in METRICS},
                 "threads": mark.threads or None,
+                "scoring": mark.scoring,
                 "counted": number in counted,
                 "note": objection(mark) or mark.remark,
             }
@@ -194,6 +195,11 @@ class Experiment(ABC):
             if name not in varied and value != getattr(defaults, name)
         ]
         return f"{setting.title} = {setting.method} with {', '.join(changed) or 'defaults'}"
+
+    def _scoring(self) -> str:
+        """In numbers, if they are the same for every image."""
+        used = {mark.scoring for each in self.marks for mark in each.values() if mark.scoring}
+        return used.pop() if len(used) == 1 else str(self.conditions.scoring)
 
     def _timing(self) -> str:
         marks = [mark for each in self.marks for mark in each.values() if mark.threads]

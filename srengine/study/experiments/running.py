@@ -32,11 +32,19 @@ class Scored(NamedTuple):
     mark: Mark
 
 
+class Circumstances(NamedTuple):
+    """The words that go with a mark. They stay out of tasks and of the journal."""
+
+    remark: str = ""
+    scoring: str = ""
+
+
 def run(
     experiment: "Experiment", jobs: int = 0, scheduler: str = "", fresh: bool = False
 ) -> Generator[Scored]:
     """Yields each mark as it arrives. `jobs` is the number of processes, or 0 for what suits."""
     pending: dict[Future[Mark], tuple[int, int, Task, str]] = {}
+    circumstances: dict[tuple[int, int], Circumstances] = {}
     with _pool(experiment, jobs, scheduler) as pool, closing(Journal()) as journal:
 
         def arrivals() -> Iterator[Scored]:
@@ -49,17 +57,18 @@ def run(
                 yield finished(case, variant, mark)
 
         def finished(case: int, variant: int, mark: Mark) -> Scored:
-            said = mark.fault, f"{remarks.pop((case, variant))} {mark.remark}".strip()
+            known = circumstances.pop((case, variant))
+            said = mark.fault, f"{known.remark} {mark.remark}".strip()
             fault, remark = map(experiment.images.discreet, said)
-            return Scored(case, variant, mark._replace(fault=fault, remark=remark))
+            mark = mark._replace(fault=fault, remark=remark, scoring=known.scoring)
+            return Scored(case, variant, mark)
 
-        remarks: dict[tuple[int, int], str] = {}
         used = {variant.setting.method for variant in experiment.variants if variant.setting}
         fingerprints = {method: fingerprint(method) for method in used}
         for case, image in enumerate(experiment.images.cases):
-            for variant, (work, remark) in enumerate(_work(experiment, image, fingerprints)):
+            for variant, (work, known) in enumerate(_work(experiment, image, fingerprints)):
                 check_cancelled()
-                remarks[case, variant] = remark
+                circumstances[case, variant] = known
                 if isinstance(work, Mark):
                     yield finished(case, variant, work)
                     continue
@@ -91,14 +100,14 @@ def _pool(
 
 def _work(
     experiment: "Experiment", case: Case, fingerprints: dict[str, Fingerprint]
-) -> Iterator[tuple[Task | Mark, str]]:
-    """For each variant a task, or the mark if that needs none; and a remark on its trial."""
+) -> Iterator[tuple[Task | Mark, Circumstances]]:
+    """For each variant a task, or the mark if that needs none."""
     try:
         original = Original(case.series, case.number)
         if not np.ptp(luma(original.image)):
             raise InputError("The image is constant, so its scores mean nothing.")
     except InputError as error:
-        yield from [(Mark(fault=str(error)), "")] * len(experiment.variants)
+        yield from [(Mark(fault=str(error)), Circumstances())] * len(experiment.variants)
         return
     prepared_for = None
     for variant in experiment.variants:
@@ -124,6 +133,6 @@ def _work(
                 outcome = supplied.result(trial)
                 work = Mark(*scorer(outcome.image), remark=outcome.remark)
         except InputError as error:
-            yield Mark(fault=str(error)), ""
+            yield Mark(fault=str(error)), Circumstances()
         else:
-            yield work, trial.remark
+            yield work, Circumstances(trial.remark, str(scorer))

@@ -105,10 +105,13 @@ def slice_numbers(choice: str, count: int) -> list[int]:
 
 
 def _identifiers(patients: Iterable[str]) -> re.Pattern[str] | None:
-    """Finds the parts of the patients' names and IDs. Those of a letter or two tell nothing."""
+    """Finds the parts of the patients' names and IDs. Those of a letter or two tell nothing,
+    and short ones count only as words, or Ann would be found in "Cannot"."""
     words = {word for patient in patients for word in re.findall(r"[^\s,]{3,}", patient)}
-    longest_first = sorted(words, key=len, reverse=True)
-    return re.compile("|".join(map(re.escape, longest_first)), re.IGNORECASE) if words else None
+    ordered = [re.escape(word) for word in sorted(words, key=len, reverse=True)]
+    alone = f"(?<![a-z])(?:{'|'.join(ordered)})+(?![a-z])"
+    anywhere = [word for word in ordered if len(word) >= 5]
+    return re.compile("|".join([alone, *anywhere]), re.IGNORECASE) if words else None
 
 
 def _discreet(text: str, identifiers: re.Pattern[str] | None) -> str:

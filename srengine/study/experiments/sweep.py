@@ -45,7 +45,9 @@ class Sweep(Experiment):
     def grid(self, metric: str) -> Pixels:
         """The means, with an axis for each of `axes`. Until one image is finished, its scores."""
         sound = (n for n, m in enumerate(self.marks) if m and not any(map(objection, m.values())))
-        return np.reshape(self.means(metric, self.counted() or [*sound][:1]), self.shape)
+        cases = [0] if len(self.marks) == 1 else self.counted() or [*sound][:1]
+        means = np.reshape(self.means(metric, cases), self.shape)
+        return np.where(np.isfinite(means), means, np.nan)
 
     def best(self) -> int | None:
         """Its place in `points` and `variants`."""
@@ -66,18 +68,21 @@ class Sweep(Experiment):
                 f"{self.variants[best].title}, with {score}; chosen on these images, so confirm "
                 "it on others"
             )
+        # A lone image needs no mean, so its scores are shown even if some are missing.
+        cases = [0] if len(self.marks) == 1 else self.counted()
+        scores = {metric: self.means(metric, cases) for metric in METRICS}
         table = Table(
             f"{self.setting.title} over {' and '.join(names)}",
             [*names, *map(str, METRICS.values())],
             [
-                [*words, *(column.format(mean[metric]) for metric, column in METRICS.items())]
-                for words, mean in zip(product(*(a.labels for a in self.axes)), means, strict=True)
+                [*words, *(column.format(scores[name][row]) for name, column in METRICS.items())]
+                for row, words in enumerate(product(*(axis.labels for axis in self.axes)))
             ],
             labels=len(names),
             best={
                 (row, column)
                 for column, metric in enumerate(SCORES, start=len(names))
-                for row in highest([mean[metric] for mean in means])
+                for row in highest(scores[metric])
             },
         )
         details = {**self._details([self.setting]), "varied": {a.name: a.values for a in self.axes}}

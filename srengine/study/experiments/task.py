@@ -35,6 +35,7 @@ class Mark(NamedTuple):
     threads: int = 0
     fault: str = ""  # why there is no score
     remark: str = ""  # why the score may mislead
+    scoring: str = ""  # what exactly was scored
     recalled: bool = False  # from an earlier run
 
 
