@@ -105,7 +105,7 @@ def _range(described: Parameter, text: str) -> list[Any]:
     if described.kind is int:
         return [described.check(round(value)) for value in values]
     # Few digits, so that a value can be read off a table and typed; more, where they would merge.
-    for digits in range(3 if spacing else 6, 13):
+    for digits in range(3 if spacing else 4, 13):
         rounded = [first, *(float(f"{value:.{digits}g}") for value in values[1:-1]), last]
         if len(set(rounded)) == count:
             break

@@ -2,36 +2,36 @@
 
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from srengine.arrays import Pixels
 from srengine.files import drafting
 from srengine.study.experiments.experiment import METRICS
+from srengine.study.publishing.figure import format_of
+from srengine.study.publishing.page import METADATA, house_style
 
 if TYPE_CHECKING:
     from srengine.study.experiments.sweep import Sweep
 
-MOST_TICKS = 11
+MOST_TICKS = 10
 MOST_NUMBERS = 81  # written into a heat map's cells
-STYLE: Any = {"svg.fonttype": "none", "pdf.fonttype": 42, "text.parse_math": False}
 LINE, BEST = "#0072b2", "#d55e00"
 
 
 def write_chart(path: Path, sweep: "Sweep") -> None:
-    with rc_context(STYLE), drafting(path) as draft:
-        figure = Figure((6.4, 5), dpi=200, layout="constrained")
+    with house_style(), drafting(path) as draft:
+        figure = Figure((4.8, 3.8), dpi=300, layout="constrained")
         plot = figure.add_subplot()
         (_curve if len(sweep.axes) == 1 else _heat_map)(plot, sweep, sweep.grid(sweep.metric))
         plot.set_title(sweep.setting.title)
         plot.set_xlabel(sweep.axes[0].title)
         facts = " ".join(f"{name}: {fact}." for name, fact in sweep.report().protocol.items())
-        figure.supxlabel(textwrap.fill(facts, 135), x=0.01, ha="left", size=6, color="0.35")
-        figure.savefig(draft)
+        figure.supxlabel(textwrap.fill(facts, 125), x=0.01, ha="left", size=5, color="0.35")
+        figure.savefig(draft, metadata=METADATA[format_of(path)])
 
 
 def _curve(plot: Axes, sweep: "Sweep", scores: Pixels) -> None:
@@ -65,7 +65,7 @@ def _heat_map(plot: Axes, sweep: "Sweep", scores: Pixels) -> None:
     if scores.size <= MOST_NUMBERS:
         for (x, y), score in np.ndenumerate(scores):
             ink = "black" if np.greater(image.norm(score), 0.55) else "white"
-            plot.text(x, y, column.format(score), ha="center", va="center", size=7, color=ink)
+            plot.text(x, y, column.format(score), ha="center", va="center", size=6, color=ink)
     if (best := sweep.best()) is not None:
         x, y = divmod(best, scores.shape[1])
         plot.bar(x, 1, 1, y - 0.5, fill=False, edgecolor=BEST, linewidth=2, clip_on=False, zorder=3)

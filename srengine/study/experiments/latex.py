@@ -32,7 +32,7 @@ ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rv
 
 
 def as_latex(report: Report) -> str:
-    """Each table states the protocol in its caption, since it may be used alone."""
+    """The protocol stands under each table, since it may be used alone."""
     protocol = " ".join(f"{name}: {fact}." for name, fact in report.protocol.items())
     blocks = [r"% Needs \usepackage{booktabs,longtable}"]
     blocks += (_table(table, escaped(protocol)) for table in report.tables)
@@ -60,7 +60,7 @@ def _table(table: Table, protocol: str) -> str:
         return rf"\textbf{{{text}}}" if (row, column) in table.best else text
 
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    caption = rf"\caption[{escaped(table.title)}]{{{escaped(table.title)}. {protocol}}}"
+    caption = rf"\caption{{{escaped(table.title)}}}"
     head = [r"\toprule", " & ".join(map(escaped, table.header)) + r" \\", r"\midrule"]
     body = [
         "{}" * row[0].startswith("(")  # booktabs would take it for an option
@@ -68,13 +68,13 @@ def _table(table: Table, protocol: str) -> str:
         + r" \\"
         for r, row in enumerate(table.rows)
     ]
+    size, note = r"\small\setlength{\tabcolsep}{4pt}", rf"\noindent{{\scriptsize {protocol}\par}}"
     if len(body) > MOST_ROWS:
-        start = [rf"\begin{{longtable}}{{{columns}}}", caption + r" \\", *head, r"\endfirsthead"]
-        return "\n".join([*start, *head, r"\endhead", *body, r"\bottomrule", r"\end{longtable}"])
-    start = [
-        r"\begin{table}[htbp]",
-        r"\centering\small",
-        caption,
-        rf"\begin{{tabular}}{{{columns}}}",
-    ]
-    return "\n".join([*start, *head, *body, r"\bottomrule", r"\end{tabular}", r"\end{table}"])
+        start = ["{" + size, rf"\begin{{longtable}}{{{columns}}}", caption + r" \\", *head]
+        start += [r"\endfirsthead", *head, r"\endhead"]
+        end = [r"\end{longtable}}", note]
+    else:
+        start = [r"\begin{table}[htbp]", size, caption, r"\smallskip", r"\centerline{%"]
+        start += [rf"\begin{{tabular}}{{{columns}}}", *head]
+        end = [r"\end{tabular}}", r"\medskip", note, r"\end{table}"]
+    return "\n".join([*start, *body, r"\bottomrule", *end])
