@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from srengine.study.experiments.sweep import Sweep
 
 MOST_TICKS = 10
-MOST_NUMBERS = 81  # written into a heat map's cells
+MOST_NUMBERS = 10, 20  # columns and rows of a heat map whose cells have room for their scores
 LINE, BEST = "#0072b2", "#d55e00"
 
 
@@ -62,7 +62,7 @@ def _heat_map(plot: Axes, sweep: "Sweep", scores: Pixels) -> None:
     for side, axis in zip((plot.xaxis, plot.yaxis), sweep.axes, strict=True):
         side.set_ticks(*zip(*axis.ticks(MOST_TICKS), strict=True))
     plot.set_ylabel(sweep.axes[1].title)
-    if scores.size <= MOST_NUMBERS:
+    if np.less_equal(scores.shape, MOST_NUMBERS).all():
         for (x, y), score in np.ndenumerate(scores):
             ink = "black" if np.greater(image.norm(score), 0.55) else "white"
             plot.text(x, y, column.format(score), ha="center", va="center", size=6, color=ink)
