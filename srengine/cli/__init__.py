@@ -7,6 +7,7 @@ import click
 
 from srengine import __version__
 from srengine.cli.compare import compare
+from srengine.cli.degrade import degrade
 from srengine.cli.info import info
 from srengine.cli.listing import list_methods
 from srengine.cli.replay import replay
@@ -39,7 +40,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[upscale, compare, sweep, replay, train, info, list_methods],
+    commands=[upscale, compare, sweep, replay, degrade, train, info, list_methods],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="srengine")

@@ -110,7 +110,7 @@ def test_nothing_is_reused_after_a_plug_in_changed(stack, tmp_path, monkeypatch)
     )
     monkeypatch.syspath_prepend(tmp_path)
     method = replace(METHODS["bicubic"], name="plugged", run=importlib.import_module("plugged").run)
-    monkeypatch.setitem(METHODS, "plugged", method)
+    monkeypatch.setattr("srengine.methods.METHODS", {"plugged": method})
     monkeypatch.setattr(fingerprint, "STARTED", time.time() + 1)
     assert [recalled(stack, "plugged"), recalled(stack, "plugged")] == [False, True]
     source.write_text(source.read_text() + "# edited\n")

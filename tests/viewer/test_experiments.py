@@ -90,6 +90,25 @@ def test_a_mistake_gets_a_sentence(sweep, finish):
     assert (sweep.start_button.text(), sweep.export_button.isEnabled()) == ("Run", False)
 
 
+@pytest.mark.parametrize("by_slice", [False, True])
+def test_results_for_a_series_are_matched_whole_or_by_slice(
+    by_slice, room, volume, finish, tmp_path
+):
+    (theirs := tmp_path / "Net").mkdir()
+    offsets = np.arange(1.0, 8)
+    images = volume + offsets[:, None, None]
+    named = enumerate(images) if by_slice else [("any", images)]
+    for name, image in named:
+        np.save(theirs / f"{name}.npy", image)
+    compare = room.experiments.compare
+    compare.source.add_results(theirs)
+    compare.start()
+    finish(compare)
+    ours = [marks[len(marks) - 1].psnr for marks in compare.experiment.marks]
+    below_white = np.mean(volume[0, 3:-3, 3:-3] < 900)
+    assert ours == pytest.approx(10 * np.log10(1900**2 / offsets**2 / below_white), abs=0.01)
+
+
 def test_a_series_is_compared_with_a_pinned_setting(room, scan, user, finish, tmp_path):
     for method in ("yang", "asds"):
         room.state.show_method(method, False)

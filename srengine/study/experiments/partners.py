@@ -56,8 +56,8 @@ class Partners:
             amount = "several images that match" if found else "no image that matches"
             raise InputError(f"{self.path.name} holds {amount} by name.")
         [place] = found
-        first = number - (place.number or 0) if place.size == 1 else 0
-        return Supplied(self.title, place.file, place.series, series, first)
+        images = place.series if place.number is None else place.series.only(place.number)
+        return Supplied(self.title, place.file, images, series, number if place.size == 1 else 0)
 
     def _candidates(self, series: Series, number: int) -> list[Place]:
         for name, own in _names(series, number):
