@@ -207,7 +207,9 @@ class Experiment(ABC):
         recalled = sum(mark.recalled for mark in marks)
         return (
             f"elapsed for each reconstruction on {threads} thread{'s' * (threads != '1')}, without "
-            "compiling, training or scoring" + f"; {recalled} from identical earlier runs" * bool(recalled)
+            "compiling, training or scoring"
+            + f"; {recalled} from identical earlier runs"
+            * bool(recalled)
         )
 
     def _check_dictionaries(self) -> set[Path]:
