@@ -7,9 +7,15 @@ from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 
+import platformdirs
+
 from srengine.errors import InputError
 
 RESOURCES = Path(str(resources.files("srengine.resources")))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SRENGINE_CACHE") or platformdirs.user_cache_dir("SRViewer", False))
 
 
 @contextmanager

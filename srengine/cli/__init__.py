@@ -1,6 +1,8 @@
 """The `srengine` command. Heavy imports wait until a command needs them."""
 
 import multiprocessing
+import sys
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -11,6 +13,7 @@ from srengine.cli.degrade import degrade
 from srengine.cli.info import info
 from srengine.cli.listing import list_methods
 from srengine.cli.replay import replay
+from srengine.cli.samples import samples
 from srengine.cli.sweep import sweep
 from srengine.cli.train import train
 from srengine.cli.upscale import upscale
@@ -21,6 +24,8 @@ from srengine.monitor import watch
 class _Commands(click.Group):
     def main(self, *arguments: Any, **options: Any) -> Any:
         multiprocessing.freeze_support()  # frozen, a worker process starts as this program
+        if isinstance(sys.stdout, TextIOWrapper):  # Windows redirects in a code page without σ
+            sys.stdout.reconfigure(encoding="utf-8")
         return super().main(*arguments, **options)
 
     def invoke(self, context: click.Context) -> Any:
@@ -40,7 +45,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[upscale, compare, sweep, replay, degrade, train, info, list_methods],
+    commands=[upscale, compare, sweep, replay, degrade, train, info, list_methods, samples],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="srengine")

@@ -6,7 +6,6 @@ dictionary and the settings that it was trained for.
 
 import io
 import json
-import os
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
@@ -17,12 +16,11 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-import platformdirs
 
 from srengine import __version__
 from srengine.arrays import Floats, Pixels
 from srengine.errors import InputError
-from srengine.files import RESOURCES, write_atomically
+from srengine.files import RESOURCES, cache_folder, write_atomically
 from srengine.learning.photographs import photographs
 from srengine.parallel import serial_blas
 
@@ -61,8 +59,7 @@ def fetch(recipe: Recipe, path: str = "") -> Arrays:
 
 @lru_cache(maxsize=16)
 def _standard(recipe: Recipe) -> Arrays:
-    cache = os.environ.get("SRENGINE_CACHE") or platformdirs.user_cache_dir("SRViewer", False)
-    cached = Path(cache, __version__, recipe.file_name)
+    cached = cache_folder() / __version__ / recipe.file_name
     for path in (SHIPPED / recipe.file_name, cached):
         with suppress(InputError):
             return _load(path, recipe, path.name)

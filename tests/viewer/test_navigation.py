@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from srengine import reconstruct
 from srengine.io import SAMPLES, Contents, read
-from srviewer import solver, slices
+from srviewer import slices, solver
 
 KEYS = Qt.KeyboardModifier
 

@@ -3,14 +3,12 @@
 Each is stored under its task's checksum: no names, paths or pixels.
 """
 
-import os
 import sqlite3
 import time
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
+from srengine.files import cache_folder
 from srengine.monitor import announce
 from srengine.study.experiments.task import Mark
 
@@ -19,8 +17,7 @@ DAMAGE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)
 
 
 def location() -> Path:
-    cache = os.environ.get("SRENGINE_CACHE") or platformdirs.user_cache_dir("SRViewer", False)
-    return Path(cache, "scores-1.sqlite")
+    return cache_folder() / "scores-1.sqlite"
 
 
 class Journal:

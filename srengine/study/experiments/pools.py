@@ -71,7 +71,9 @@ def on_cluster(address: str) -> Iterator[Pool]:
     try:
         import distributed
     except ImportError as error:
-        raise InputError("A cluster needs the extra: pip install 'srviewer[cluster]'.") from error
+        raise InputError(
+            "A cluster needs Dask: install SRViewer with its extra `cluster`."
+        ) from error
     dask: Any = distributed  # it has few annotations
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     warnings.filterwarnings("ignore", "Sending large graph")  # each image is sent only when due
