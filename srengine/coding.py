@@ -5,10 +5,12 @@ from scipy import sparse
 
 from srengine.arrays import Floats, Indices
 from srengine.parallel import spans, spread
-from srengine.resampling import Matrix
-from srengine.simd import RUN, TAG_BITS, kernel, load_run, store, tag
+from srengine.patches import lengths
+from srengine.products import multiply
+from srengine.resampling import Doubles, Matrix
+from srengine.simd import RUN, STRIP, TAG_BITS, kernel, load_run, store, tag
 
-BATCH = 128  # signals whose correlations with all atoms fit in the cache together
+BATCH = 48  # signals whose correlations with all atoms fit in the cache together
 SLACK = 1.001  # how far a correlation may exceed the penalty at the end
 
 
@@ -21,12 +23,17 @@ class Lasso:
     def __init__(self, atoms: Floats) -> None:
         if len(atoms) % RUN:
             raise ValueError(f"the number of atoms must be a multiple of {RUN}")
-        self._columns = np.ascontiguousarray(atoms.T)
-        self._gram = atoms @ self._columns
+        # Rows of a power of two would all fall on the same few lines of the cache.
+        self._columns = np.ascontiguousarray(np.pad(atoms.T, ((0, 0), (0, STRIP))))
+        self._gram = atoms @ atoms.T
+        self._longest = lengths(atoms).max()
 
     def code(self, signals: Floats, penalty: float) -> Matrix:
         """The weights w of each row of `signals`."""
-        parts = _code(signals, self._columns, self._gram, penalty)
+        # No atom can correlate enough with a signal this faint, as in a scan's background.
+        strong = lengths(signals)[:, 0] * self._longest > penalty
+        weights, atoms, starts = _code(signals[strong], self._columns, self._gram, penalty)
+        parts = weights, atoms, starts[np.r_[0, np.cumsum(strong)]]
         return sparse.csr_array(parts, shape=(len(signals), len(self._gram)))
 
     def code_all(self, signals: Floats, penalty: float) -> Matrix:
@@ -39,14 +46,14 @@ class Lasso:
 def _code(
     signals: Floats, columns: Floats, gram: Floats, penalty: float
 ) -> tuple[Floats, Indices, Indices]:
-    most = min(columns.shape)
+    most = min(len(columns), len(gram))
     weights = np.empty(len(signals) * most, np.float32)
     atoms = np.empty(len(signals) * most, np.int32)
     starts = np.zeros(len(signals) + 1, np.int32)
     factor, work = np.empty((most, most)), np.empty((3, most))
     lanes = np.empty(RUN, np.float32)
     for first in range(0, len(signals), BATCH):
-        correlations = signals[first : first + BATCH] @ columns
+        correlations = multiply(signals[first : first + BATCH], columns)
         for i in range(len(correlations)):
             at = starts[first + i]
             used = _search(
@@ -63,8 +70,8 @@ def _search(
     penalty: float,
     atoms: Indices,
     weights: Floats,
-    factor: Floats,
-    work: Floats,
+    factor: Doubles,
+    work: Doubles,
     lanes: Floats,
 ) -> int:
     """Fill `atoms` and `weights` for one signal, and return how many there are."""

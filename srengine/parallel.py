@@ -5,14 +5,16 @@ not depend on the number of threads. Kernels are serial and release the GIL: Num
 loops can abort the process when two threads enter them.
 """
 
+import operator
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -36,18 +38,45 @@ def spans(length: int, most: int) -> list[slice]:
 
 
 def spread(task: Callable[[Piece], Result], pieces: Iterable[Piece]) -> list[Result]:
-    """Run `task` on every piece, on all cores. A task must not call `spread` itself."""
-    context = copy_context()
+    """Run `task` on every piece, on all cores.
 
-    def run(piece: Piece) -> Result:
-        check_cancelled()
-        return task(piece)
+    The caller works too, and waits only for pieces that others have begun. So small jobs do not
+    wait for a thread to wake, and a task may itself call `spread`.
+    """
+    waiting = deque(enumerate(pieces))
+    results: list[Any] = [None] * len(waiting)
 
-    pieces = list(pieces)
+    def work() -> None:
+        try:
+            while piece := _take(waiting):
+                check_cancelled()
+                results[piece[0]] = task(piece[1])
+        finally:
+            waiting.clear()  # after an error, the others stop too
+
     with serial_blas():
-        if len(pieces) == 1:
-            return [run(pieces[0])]
-        return list(_pool().map(lambda piece: context.copy().run(run, piece), pieces))
+        spare = min(len(waiting), thread_count()) - 1
+        helpers = [_pool().submit(copy_context().run, work) for _ in range(spare)]
+        try:
+            work()
+        finally:
+            errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    for error in filter(None, errors):
+        raise error
+    return results
+
+
+def together(first: Callable[[], Piece], second: Callable[[], Result]) -> tuple[Piece, Result]:
+    """Both at once, so that Python's lock holds up neither core. The longer should be `first`."""
+    one, other = spread(operator.call, (first, second))
+    return cast(Piece, one), cast(Result, other)
+
+
+def _take(waiting: deque[Piece]) -> Piece | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
 
 
 def by_rows(function: Callable[..., Pixels], *arrays: Pixels, rows: int = 4096) -> Pixels:
@@ -97,7 +126,10 @@ class _SerialBlas:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(thread_count(), thread_name_prefix="srengine")
+    # Having freed a block this large, glibc keeps smaller ones for reuse. Otherwise it returns
+    # them at once, and the threads queue up to fault the same pages in again.
+    np.empty(31 * 2**20, np.uint8)
+    return ThreadPoolExecutor(max(thread_count() - 1, 1), thread_name_prefix="srengine")
 
 
 if hasattr(os, "register_at_fork"):  # a forked child inherits the pools but not their threads

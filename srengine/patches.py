@@ -25,7 +25,7 @@ class PatchGrid:
     """Patches at every `stride`-th pixel from `phase` on, and along all edges, in reading order.
 
     They are worked on in `bands` of whole rows: by default enough patches for efficient products,
-    and few enough to stay in the cache.
+    and few enough to stay in the cache and to share among cores.
     """
 
     shape: Shape
@@ -44,7 +44,9 @@ class PatchGrid:
         across = len(self.columns)
         self.bands = [
             slice(rows.start * across, rows.stop * across)
-            for rows in spans(len(self.rows), max(self.band_patches // across, 2))
+            for rows in spans(
+                len(self.rows), max(min(self.band_patches // across, -(-len(self.rows) // 8)), 2)
+            )
         ]
         # A patch is less reliable toward its rim, so it counts for less there.
         self._taper = np.sin(np.pi * (np.arange(size) + 1) / (size + 1))
@@ -67,7 +69,7 @@ class PatchGrid:
     def average_gradually(self, add: Adder, backdrop: Floats) -> Iterator[tuple[float, Floats]]:
         """`average` from the top down over `backdrop`, with the share that is done."""
         sums = np.zeros(self.shape, np.float32)
-        for bands in spans(len(self.bands), max(len(self.bands) // 8, 4 * thread_count())):
+        for bands in spans(len(self.bands), 16 * thread_count()):
             self._add_bands(sums, add, self.bands[bands], reach=0)
             rest = self.bands[bands.stop :]
             done = self.origins[rest[0].start] // self.width if rest else len(sums)

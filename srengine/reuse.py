@@ -6,6 +6,7 @@ would have been computed. Outside `reusing`, nothing is kept.
 
 import dataclasses
 import inspect
+import threading
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -20,12 +21,13 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Stages(LRUCache[Hashable, Any]):
-    """What recent stages gave, within a budget of memory. For one thread at a time."""
+    """What recent stages gave, within a budget of memory."""
 
     def __init__(self, most_bytes: int = 256 * 2**20) -> None:
         super().__init__(most_bytes, _weight)
 
 
+_lock = threading.Lock()
 _stages: ContextVar[Stages | None] = ContextVar("stages", default=None)
 
 
@@ -49,7 +51,7 @@ def reusable(function: Function) -> Function:
         key = function, _fingerprint((arguments, options))
 
         def keep(value: Any) -> Any:
-            with suppress(ValueError):  # it is larger than the whole budget
+            with _lock, suppress(ValueError):  # it is larger than the whole budget
                 stages[key] = value
             return value
 
@@ -58,9 +60,11 @@ def reusable(function: Function) -> Function:
                 yield item
             keep(item)
 
+        with _lock:
+            known = stages.get(key)
         if inspect.isgeneratorfunction(function):
-            return [stages[key]] if key in stages else keep_last(function(*arguments, **options))
-        return stages[key] if key in stages else keep(function(*arguments, **options))
+            return keep_last(function(*arguments, **options)) if known is None else [known]
+        return keep(function(*arguments, **options)) if known is None else known
 
     return cast(Function, stage)
 

@@ -19,6 +19,7 @@ from srengine.monitor import announce
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 ROW = 8  # lanes of `load_row`, and so the widest patch
+STRIP = 16  # lanes of `load_strip`
 RUN = 32  # lanes of `load_run`
 TAG_BITS = 12
 
@@ -97,16 +98,13 @@ def _tag(typing: Any, vector: Any, number: Any) -> Any:
     return vector(vector, types.int32), emit
 
 
-def _total(typing: Any, vector: Any) -> Any:
+def _root(typing: Any, vector: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        single = ir.FloatType()
-        add = builder.module.declare_intrinsic(
-            f"llvm.vector.reduce.fadd.v{vector.lanes}f32",
-            fnty=ir.FunctionType(single, [single, vector.machine_type]),
-        )
-        return builder.call(add, [single(0), values[0]], fastmath=("reassoc", "nsz"))
+        kind = ir.FunctionType(vector.machine_type, [vector.machine_type])
+        root = builder.module.declare_intrinsic(f"llvm.sqrt.v{vector.lanes}f32", fnty=kind)
+        return builder.call(root, values)
 
-    return types.float32(vector), emit
+    return vector(vector), emit
 
 
 def _define(function: Callable[..., Any], instruction: Callable[[Any, Any, Any], Any]) -> None:
@@ -145,7 +143,8 @@ for _functions, _instruction in _INSTRUCTIONS.items():
         _define(_function, _instruction)
 
 load_row = _loader(ROW)  # (array, flat index) -> vector
+load_strip = _loader(STRIP)
 load_run = _loader(RUN)
 store = intrinsic(_store)  # (array, flat index, vector)
-total = intrinsic(_total)  # vector -> the sum of its lanes
+root = intrinsic(_root)  # vector -> the square root of each lane
 tag = intrinsic(_tag)  # (vector, number) -> the vector with the number in each lane's lowest bits

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import partial
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from srengine.arrays import Floats, Indices
 from srengine.errors import InputError
 from srengine.learning.clustered import SubDictionaries
 from srengine.matching import LARGEST_RADIUS, match
+from srengine.parallel import together
 from srengine.parameters import parameter
 from srengine.patches import PatchGrid
 from srengine.priors.prediction import Predictor
@@ -112,6 +114,9 @@ class SolverParameters(LearningParameters):
         symbol="e",
     )
 
+    def rough(self) -> Self:
+        return self.replace(update_every=min(2 * self.update_every, self.iterations))
+
     def levels(self) -> list[float]:
         """The threshold level of each iteration."""
         return list(
@@ -169,18 +174,30 @@ def solve(
 def sparse_nonlocal_prior(
     estimate: Floats,
     grid: PatchGrid,
-    dictionaries: SubDictionaries,
-    labels: Indices,
+    classify: Callable[[], tuple[SubDictionaries, Indices]],
     p: SolverParameters,
     noise: float,
-    copies: Sequence[Copy] = (),
+    copies: Callable[[], Sequence[Copy]] = tuple,
 ) -> Prior:
-    """The two terms of Eq. 11: a step down the non-local one, then shrinkage."""
+    """The two terms of Eq. 11: a step down the non-local one, then shrinkage.
+
+    `classify` gives the sub-dictionaries and the class of each patch, while the search goes on.
+    """
     if not p.nonlocal_term:
-        return SparsePrior(estimate, grid, dictionaries, labels, None)
-    found = match(estimate, grid, count=p.neighbours, radius=p.search_radius)
-    best = found.best(PREDICTING_NEIGHBOURS)
-    predictor = Predictor(grid, best.origins, best.weights(p.similarity), p.search_radius)
-    similar = SimilarPatches(estimate, grid, found, p.similarity, copies) if p.centring else None
-    sparse = SparsePrior(estimate, grid, dictionaries, labels, similar, noise)
+        return SparsePrior(estimate, grid, *classify(), None)
+    search = partial(match, estimate, grid, count=p.neighbours, radius=p.search_radius)
+    found, rest = together(search, lambda: (*classify(), copies() if p.centring else ()))
+    dictionaries, labels, others = rest
+
+    def predict() -> Predictor:
+        best = found.best(PREDICTING_NEIGHBOURS)
+        return Predictor(grid, best.origins, best.weights(p.similarity), p.search_radius)
+
+    def shrink() -> SparsePrior:
+        similar = (
+            SimilarPatches(estimate, grid, found, p.similarity, others) if p.centring else None
+        )
+        return SparsePrior(estimate, grid, dictionaries, labels, similar, noise)
+
+    sparse, predictor = together(shrink, predict)
     return lambda image, level: sparse(predictor.descend(image, p.nonlocal_weight), level)

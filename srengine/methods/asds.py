@@ -39,7 +39,9 @@ def asds(problem: Problem, p: AsdsParameters) -> Iterator[Step]:
         labels = dictionaries.select(estimate, grid)
         problem.products.update(dictionaries.products(grid, labels))
         local = Predictor.autoregressive(grid, taps[labels])
-        rest = sparse_nonlocal_prior(estimate, grid, dictionaries, labels, p, problem.noise)
+        rest = sparse_nonlocal_prior(
+            estimate, grid, lambda: (dictionaries, labels), p, problem.noise
+        )
 
         def prior(image: Floats, level: float) -> Floats:
             # The term keeps its proportion to the thresholds, which go with the level's square.

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from srengine.arrays import Floats
+from srengine.arrays import Floats, Indices
 from srengine.degradation import Degradation
 from srengine.learning import clustered
 from srengine.learning.clustered import Samples, SubDictionaries
@@ -85,7 +85,7 @@ class AdaptiveParameters(SolverParameters):
     )
 
     def rough(self) -> Self:
-        return self.replace(relearn=False)  # its cost hardly falls with the image's size
+        return super().rough().replace(relearn=False)  # learning is as slow on a small image
 
 
 def photograph_recipe(degradation: Degradation, p: AdaptiveParameters) -> Recipe:
@@ -102,23 +102,27 @@ class AdaptiveModel:
     def __init__(self, problem: Problem, p: AdaptiveParameters) -> None:
         self._problem, self._p = problem, p
         self.start = self._pyramid[-1] if p.pyramid_start else problem.bicubic()
-        self._dictionaries = self._learn(self._first_layers())
 
     def adapt(self, estimate: Floats, update: int) -> Prior:
-        p = self._p
-        if update and p.relearn and p.own_patches:
-            self._dictionaries = self._learn([shrunk(estimate, f) for f in RELEARNING_SCALES])
+        p, problem = self._p, self._problem
         grid = p.grid(estimate, update)
-        labels = self._dictionaries.select(estimate, grid)
-        self._problem.products.update(self._dictionaries.products(grid, labels))
-        copies = [Copy(mirrored, matches=4, radius=8)] if p.mirror else []
-        if weight := p.cross_scale and p.cross_scale * sharpness(
-            estimate, self._problem.acquisition
-        ):
-            copies.append(Copy(partial(shrunk, factor=CROSS_SCALE), 4, 8, weight))
-        return sparse_nonlocal_prior(
-            estimate, grid, self._dictionaries, labels, p, self._problem.noise, copies
-        )
+
+        def classify() -> tuple[SubDictionaries, Indices]:
+            if not update:
+                self._dictionaries = self._learn(self._first_layers())
+            elif p.relearn and p.own_patches:
+                self._dictionaries = self._learn([shrunk(estimate, f) for f in RELEARNING_SCALES])
+            labels = self._dictionaries.select(estimate, grid)
+            problem.products.update(self._dictionaries.products(grid, labels))
+            return self._dictionaries, labels
+
+        def copies() -> list[Copy]:
+            found = [Copy(mirrored, matches=4, radius=8)] if p.mirror else []
+            if weight := p.cross_scale and p.cross_scale * sharpness(estimate, problem.acquisition):
+                found.append(Copy(partial(shrunk, factor=CROSS_SCALE), 4, 8, weight))
+            return found
+
+        return sparse_nonlocal_prior(estimate, grid, classify, p, problem.noise, copies)
 
     @cached_property
     def _pyramid(self) -> list[Floats]:

@@ -6,6 +6,7 @@ from srengine.arrays import Floats, Indices
 from srengine.matching import match
 from srengine.parallel import spread
 from srengine.patches import PatchGrid, flatten, gather, scatter
+from srengine.products import multiply
 from srengine.simd import RUN, kernel, load_run, store
 
 LARGEST_GROUP = RUN  # a row of a group's matrix is one vector
@@ -100,5 +101,5 @@ def _filter(
     filters: Floats,
 ) -> None:
     for g in range(len(groups)):
-        patches = filters[g] @ gather(pixels, width, groups[g], len(window))
+        patches = multiply(filters[g], gather(pixels, width, groups[g], len(window)))
         scatter(sums, start, width, groups[g], patches, window)

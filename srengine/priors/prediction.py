@@ -73,8 +73,8 @@ def _add_gradient(
     weights: Floats,
 ) -> None:
     at = np.uint64  # spares the test for negative indices
-    for offset in cell:
-        for i in range(len(own)):
+    for i in range(len(own)):
+        for offset in cell:
             error = pixels[at(own[i] + offset)]
             for k in range(others.shape[1]):
                 error -= pixels[at(others[i, k] + offset)] * weights[i, k]

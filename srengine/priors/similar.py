@@ -1,5 +1,6 @@
 """The patches that resemble each patch: in the image itself, and in shrunk or mirrored copies."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -8,12 +9,11 @@ import numpy as np
 
 from srengine.acquisition import Acquisition
 from srengine.arrays import Floats, Indices
-from srengine.matching import FAR, Matches, match
-from srengine.parallel import by_rows
+from srengine.matching import FAR, Matches, match, weigh
 from srengine.patches import PatchGrid
 from srengine.resampling import resize, smooth
 from srengine.reuse import reusable
-from srengine.simd import ROW
+from srengine.simd import ROW, kernel
 
 
 class Copy(NamedTuple):
@@ -36,43 +36,61 @@ class SimilarPatches:
         tolerance: float,
         copies: Sequence[Copy] = (),
     ) -> None:
-        self._copies = copies
-        origins, errors, top = [own.origins], [own.errors], len(image)
+        self._own, self._tolerance, self._width = own, tolerance, grid.width
+        self._found, top = [], len(image)
         for copy in copies:
-            source = copy.make(image)
+            source = np.ascontiguousarray(copy.make(image))
             found = match(image, grid, count=copy.matches, radius=copy.radius, source=source)
-            into_atlas = partial(_moved, top=top, old_width=source.shape[1], width=grid.width)
-            origins.append(by_rows(into_atlas, found.origins))
-            handicap = np.float32(-tolerance * np.log(copy.weight))
-            errors.append(by_rows(_beside_own, found.errors, own.errors) + handicap)
+            self._found.append((found, -tolerance * math.log(copy.weight), top, source.shape[1]))
             top += len(source)
-        self._height = top
-        together = Matches(*(by_rows(lambda *a: np.hstack(a), *part) for part in (origins, errors)))
-        self.origins, self.weights = together.origins, together.weights(tolerance)
+        self.atlas = partial(_atlas, copies, top)
 
-    def atlas(self, image: Floats) -> Floats:
-        """The flat pixels that `origins` refer to."""
-        pixels = np.zeros(self._height * image.shape[1] + ROW, np.float32)
-        rest = pixels[:-ROW].reshape(self._height, -1)
-        for part in (image, *(copy.make(image) for copy in self._copies)):
-            rest[: len(part), : part.shape[1]] = part
-            rest = rest[len(part) :]
-        return pixels
+    def of(self, patches: Indices) -> tuple[Indices, Floats]:
+        """A row of origins and one of weights for each of these patches of the grid."""
+        parts = self._own, *(found for found, *_ in self._found)
+        origins = np.hstack([part.origins.take(patches, 0) for part in parts])
+        errors = np.hstack([part.errors.take(patches, 0) for part in parts])
+        own = column = self._own.errors.shape[1]
+        for found, handicap, top, width in self._found:
+            first, column = column, column + found.errors.shape[1]
+            _admit(origins, errors, own, first, column, handicap, top, width, self._width)
+        return origins, weigh(errors, self._tolerance)
 
 
-def _beside_own(errors: Floats, own: Floats) -> Floats:
-    """The errors of a copy's patches, as they count beside the image's own.
+def _atlas(copies: Sequence[Copy], height: int, image: Floats) -> Floats:
+    """The flat pixels that the origins refer to."""
+    pixels = np.zeros(height * image.shape[1] + ROW, np.float32)
+    rest = pixels[:-ROW].reshape(height, -1)
+    for part in (image, *(copy.make(image) for copy in copies)):
+        rest[: len(part), : part.shape[1]] = part
+        rest = rest[len(part) :]
+    return pixels
+
+
+@kernel
+def _admit(
+    origins: Indices,
+    errors: Floats,
+    own: int,
+    first: int,
+    end: int,
+    handicap: float,
+    top: int,
+    old_width: int,
+    width: int,
+) -> None:
+    """Move a copy's patches into the atlas, and judge them beside the image's `own`.
 
     None counts as better than the best own, or a lone spot would follow its shrunk copy, whose
     pixels are not centred on it. One worse than the last own does not count at all: its slope
     would be printed on faint tissue as stripes.
     """
-    fits = errors <= own[:, -1:]
-    return np.where(fits, np.maximum(errors, own[:, :1]), np.float32(FAR))
-
-
-def _moved(origins: Indices, top: int, old_width: int, width: int) -> Indices:
-    return origins + origins // old_width * (width - old_width) + top * width
+    for i in range(len(origins)):
+        for k in range(first, end):
+            row, column = divmod(origins[i, k], old_width)
+            origins[i, k] = (top + row) * width + column
+            fits = errors[i, k] <= errors[i, own - 1]
+            errors[i, k] = max(errors[i, k], errors[i, 0]) + handicap if fits else FAR
 
 
 def shrunk(image: Floats, factor: float) -> Floats:
@@ -80,7 +98,7 @@ def shrunk(image: Floats, factor: float) -> Floats:
 
 
 def mirrored(image: Floats) -> Floats:
-    return np.ascontiguousarray(image[:, ::-1])
+    return image[:, ::-1]
 
 
 @reusable

@@ -186,5 +186,5 @@ def test_a_dead_scheduler_or_a_missing_extra_is_named(stack, monkeypatch):
         with pytest.raises(InputError, match="No Dask scheduler"):
             comparison.run(scheduler=address)
         monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(InputError, match=r"srviewer\[cluster\]"):
+        with pytest.raises(InputError, match="extra `cluster`"):
             comparison.run(scheduler=address)

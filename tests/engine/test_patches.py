@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from srengine.matching import match
 from srengine.patches import PatchGrid, blend, extract, flatten, scatter
+from srengine.products import multiply
 
 grids = st.builds(
     PatchGrid,
@@ -79,3 +80,18 @@ def test_missing_neighbours_get_no_weight():
     found = match(noise((6, 7)), PatchGrid((6, 7), 6, 1), count=3, radius=4)
     assert found.origins.tolist() == [[1, 0, 0], [0, 1, 1]]
     assert np.allclose(found.weights(100), [1, 0, 0])
+
+
+@given(st.integers(1, 20), st.integers(1, 40), st.integers(16, 70))
+def test_multiply_equals_numpy(rows, depth, columns):
+    left, right = noise((rows, depth)), noise((depth, columns), seed=1)
+    assert np.allclose(multiply(left, right), left.astype(float) @ right, rtol=1e-5)
+
+
+def test_match_tells_faint_patches_apart_on_a_bright_ground():
+    faint = noise((30, 40)) / 255
+    found, bright = (
+        match(image, PatchGrid(faint.shape, 6, 2), count=4, radius=5)
+        for image in (faint, faint + 254)
+    )
+    assert np.allclose(bright.errors, found.errors, rtol=5e-3)

@@ -61,8 +61,9 @@ def test_shrinkage_equals_its_definition(centring, brain):
         code, mean = basis @ windows[row, column].ravel(), 0
         size, trust = abs(code), 1
         if centring:
-            codes = windows[np.divmod(similar.origins[i], 36)].reshape(-1, 36) @ basis.T
-            mean = similar.weights[i] @ codes
+            [others], [weights] = similar.of(np.array([i]))
+            codes = windows[np.divmod(others, 36)].reshape(-1, 36) @ basis.T
+            mean = weights @ codes
             variance = np.mean((codes[::2] - mean) ** 2, axis=0)
             size = np.sqrt((code - mean) ** 2 / 2 + variance)
             trust = (variance[1:].mean() + 1) ** -TRUST
