@@ -1,13 +1,13 @@
 """How a low-resolution image came about: Y = DBX + noise."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from srengine.arrays import Floats, Pixels
-from srengine.colour import as_image, each_channel
 from srengine.errors import InputError
 from srengine.parameters import Parameters, parameter
+
+if TYPE_CHECKING:  # `--help` describes these fields, and must not wait for NumPy
+    from srengine.arrays import Floats, Pixels
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,10 @@ class Degradation(Parameters):
         width = [("sigma", self.sigma)] if self.blur == "gaussian" else []
         return (("scale", self.scale), ("blur", self.blur), *width)
 
-    def crop(self, image: Pixels) -> Pixels:
+    def crop(self, image: "Pixels") -> "Pixels":
         """The part of `image` that whole low-resolution pixels cover."""
+        from srengine.colour import as_image
+
         image = as_image(image)
         rows, columns = (size - size % self.scale for size in image.shape[:2])
         if not (rows and columns):
@@ -69,9 +71,12 @@ class Degradation(Parameters):
             )
         return image[:rows, :columns]
 
-    def apply(self, image: Pixels) -> Floats:
+    def apply(self, image: "Pixels") -> "Floats":
         """The low-resolution version of `crop(image)`, as float32 in the same units."""
-        from srengine.acquisition import acquisition  # SciPy is slow to import
+        import numpy as np
+
+        from srengine.acquisition import acquisition
+        from srengine.colour import each_channel
         from srengine.outliers import fill_gaps
 
         image = fill_gaps(self.crop(image))

@@ -12,6 +12,12 @@ import platformdirs
 from srengine.errors import InputError
 
 RESOURCES = Path(str(resources.files("srengine.resources")))
+SAMPLES = {
+    "Head MR": RESOURCES / "samples" / "head-mr.dcm",
+    "Abdomen CT": RESOURCES / "samples" / "abdomen-ct.dcm",
+    "Head CT": RESOURCES / "samples" / "head-ct.dcm",
+    "Photograph": RESOURCES / "samples" / "astronaut.png",
+}
 
 
 def cache_folder() -> Path:

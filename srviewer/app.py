@@ -1,18 +1,23 @@
 """The `srviewer` command."""
 
 import gc
+import multiprocessing
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from srengine import __version__
 from srengine.errors import InputError
+from srengine.files import SAMPLES
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
+
+    from srviewer.window import MainWindow
 
 
 def create_application() -> "QApplication":
@@ -34,7 +39,13 @@ def create_application() -> "QApplication":
     return application
 
 
-@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+class _Command(click.Command):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        multiprocessing.freeze_support()  # frozen, a worker process starts as this program
+        return super().main(*arguments, **options)
+
+
+@click.command(cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("paths", metavar="[PATH]...", type=Path, nargs=-1)
 @click.option(
     "--screenshot",
@@ -46,29 +57,42 @@ def create_application() -> "QApplication":
 @click.version_option(__version__, prog_name="srviewer")
 def main(paths: tuple[Path, ...], screenshot: Path | None, self_test: bool) -> None:
     """Compare super-resolution methods on scans, folders or images, or else on a sample."""
-    from srengine.io import SAMPLES
-    from srviewer import memory, unattended
     from srviewer.window import MainWindow
 
     application = create_application()
-    window = MainWindow()
+    window = MainWindow(bare=not (self_test or screenshot))
     paths = paths or (SAMPLES["Head MR"],)
     try:
-        if self_test:
-            unattended.self_test(window, click.echo)
-        elif screenshot:
-            unattended.screenshot(window, paths[0], screenshot)
+        if window.furnished:
+            _run_unattended(window, paths[0], screenshot if not self_test else None)
         else:
-            settings = memory.user_settings()
-            placed = memory.restore(window, settings)
-            window.open(paths)
-            if placed:
-                window.show()
-            else:
-                window.showMaximized()
-            application.exec()
-            memory.save(window, settings)
+            _run(application, window, paths)
     except InputError as error:
         raise click.ClickException(str(error)) from error
     finally:
         window.close()
+
+
+def _run(application: "QApplication", window: "MainWindow", paths: Sequence[Path]) -> None:
+    from srviewer import starting
+
+    settings = starting.user_settings()
+    starting.show_in_place(window, settings)
+    starting.load_engine()
+    if window.isVisible():
+        from srviewer import memory
+
+        window.furnish()
+        memory.restore(window, settings)
+        window.open(paths)
+        application.exec()
+        memory.save(window, settings)
+
+
+def _run_unattended(window: "MainWindow", path: Path, screenshot: Path | None) -> None:
+    from srviewer import unattended
+
+    if screenshot:
+        unattended.screenshot(window, path, screenshot)
+    else:
+        unattended.self_test(window, click.echo)

@@ -18,10 +18,6 @@ if TYPE_CHECKING:
 UNUSABLE = (ValueError, TypeError, LookupError, AttributeError)  # from another version, or edited
 
 
-def user_settings() -> QSettings:
-    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "SRViewer", "SRViewer")
-
-
 def save(window: "MainWindow", settings: QSettings) -> None:
     state = window.state
     choices = {
@@ -44,8 +40,8 @@ def save(window: "MainWindow", settings: QSettings) -> None:
     settings.sync()
 
 
-def restore(window: "MainWindow", settings: QSettings) -> bool:
-    """Whatever cannot be used keeps its default. Says whether the window got its old place."""
+def restore(window: "MainWindow", settings: QSettings) -> None:
+    """Whatever cannot be used keeps its default. The window's place was restored earlier."""
     state, choices = window.state, {}
     with suppress(*UNUSABLE):
         choices = json.loads(str(settings.value("choices")))
@@ -68,8 +64,6 @@ def restore(window: "MainWindow", settings: QSettings) -> bool:
     state.choices_changed.emit()
     if isinstance(docks := settings.value("docks"), QByteArray):
         window.restoreState(docks)
-    geometry = settings.value("geometry")
-    return isinstance(geometry, QByteArray) and window.restoreGeometry(geometry)
 
 
 def _options(window: "MainWindow") -> dict[str, Option[Any]]:

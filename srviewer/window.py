@@ -1,7 +1,9 @@
-"""The main window: its parts, and the ways in which files come and go."""
+"""The main window: its parts, and the ways in which files come and go.
+
+It can be shown before it is furnished, so nothing slow is imported at the top.
+"""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
@@ -11,38 +13,17 @@ from PySide6.QtWidgets import (
     QAbstractSlider,
     QAbstractSpinBox,
     QComboBox,
-    QDockWidget,
     QFileDialog,
     QMainWindow,
     QMessageBox,
     QStackedWidget,
-    QTabWidget,
     QVBoxLayout,
     QWidget,
 )
 
 from srengine import __version__
-from srengine.io import SAMPLES
-from srviewer.analysis import Analysis
-from srviewer.bars import Banner, StatusBar
-from srviewer.docks.convergence import Convergence
-from srviewer.docks.inside import Inside
-from srviewer.docks.measurements import Measurements
-from srviewer.docks.series import SeriesList
-from srviewer.docks.settings import Settings
-from srviewer.experiments import Experiments
-from srviewer.export import ExportDialog, Exporter
-from srviewer.menus import Menus
-from srviewer.panels.grid import PanelGrid
-from srviewer.panels.legend import Legend
-from srviewer.panels.welcome import Welcome
-from srviewer.publishing import Publishing
-from srviewer.state import State
-from srviewer.supplying import Supplier
-from srviewer.toolbar import ToolBar
-from srviewer.tools.figures import Figures
-from srviewer.tuner import Tuner
-from srviewer.view import Option, View
+from srengine.files import SAMPLES
+from srviewer.theme import Label
 
 PURPOSE = "SRViewer is for research and is not a medical device."
 MOST_RECENT = 10
@@ -50,35 +31,23 @@ STEPPED_BY_KEYS = (QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboB
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    furnished = False
+
+    def __init__(self, bare: bool = False) -> None:
         super().__init__()
         self.setWindowTitle("SRViewer")
-        self.setAcceptDrops(True)
-        self.state, self.view, self.exporter = State(), View(), Exporter()
-        state, view = self.state, self.view
-        self.figures = Figures(state)
-        self.analysis = Analysis(state, view, self.figures)
-        self.tuner, self.supplier = Tuner(state, view), Supplier(state, self)
-        self.recent = Option[list[Path]]([])
-        self.warned = Option(False)  # the notice about its purpose was read
+        self.resize(self.screen().availableSize())
+        starting = Label("Starting…", "muted")
+        starting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setCentralWidget(starting)
+        if not bare:
+            self.furnish()
 
-        self.grid = PanelGrid(state, view, self.analysis, self.figures)
-        self.series, self.settings = SeriesList(state), Settings(state, self.tuner)
-        self.convergence, self.inside = Convergence(state), Inside(state, self.settings)
-        self.measurements = Measurements(self.analysis, self.figures)
-        self.banner, self.notice = Banner("error"), Banner("working")
-        self.legend = Legend(state, view)
-        self.status = StatusBar(state, self.analysis, self.exporter)
-        self.setStatusBar(self.status)
-        self._add_docks()
-        self.experiments, self.publishing = Experiments(self), Publishing(self)
-        self.menus = Menus(self)
-        self.tools = ToolBar(state, view, self.menus.actions)
-        self.addToolBar(self.tools)
-        self._add_centre()
-
+    def furnish(self) -> None:
+        self._add_model()
+        self._add_widgets()
+        state = self.state
         self.grid.method_clicked.connect(self.settings.tune)
-        self.figures.drawn.connect(self._show_measurements)
         self.notice.dismissed.connect(lambda: self.warned.set(True))
         for signal in (state.failed, self.exporter.failed):
             signal.connect(self.banner.say)
@@ -87,7 +56,8 @@ class MainWindow(QMainWindow):
         state.choices_changed.connect(self._warn)
         self.warned.changed.connect(self._warn)
         state.study_changed.connect(self._follow_study)
-        self.resize(self.screen().availableSize())
+        self.setAcceptDrops(True)
+        self.furnished = True
 
     def open(self, paths: Sequence[Path]) -> None:
         self.publishing.open(paths)
@@ -101,6 +71,8 @@ class MainWindow(QMainWindow):
             self.open([Path(path)])
 
     def export(self) -> None:
+        from srviewer.export import ExportDialog
+
         self.state.set_enhancing(True)  # so that what is written is what is seen
         if series := self.state.series:
             dialog = ExportDialog(self.state, series, self.exporter, self)
@@ -144,6 +116,8 @@ class MainWindow(QMainWindow):
         return answer == QMessageBox.StandardButton.Yes
 
     def event(self, event: QEvent) -> bool:
+        if not self.furnished:
+            return isinstance(event, QKeyEvent) or super().event(event)
         if event.type() == QEvent.Type.WindowDeactivate:  # Space is let go elsewhere
             self.view.peeking.reset()
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
@@ -170,6 +144,8 @@ class MainWindow(QMainWindow):
         self.open([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.furnished:
+            return
         if not all(part.may_close() for part in (self, self.experiments, self.publishing)):
             event.ignore()
             return
@@ -179,45 +155,53 @@ class MainWindow(QMainWindow):
         for part in (self.analysis, self.exporter, self.series, self.supplier):
             part.worker.shut_down()
 
-    def _add_docks(self) -> None:
-        self.docks: dict[str, QDockWidget] = {}
-        left, bottom = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.BottomDockWidgetArea
-        right = Qt.DockWidgetArea.RightDockWidgetArea
-        self.setTabPosition(right, QTabWidget.TabPosition.North)
-        self.setCorner(Qt.Corner.BottomLeftCorner, left)
-        for name, widget, area in (
-            ("Series", self.series, left),
-            ("Settings", self.settings, left),
-            ("Measurements", self.measurements, bottom),
-            ("Iterations", self.convergence, right),
-            ("Inside", self.inside, right),
-        ):
-            dock = self.docks[name] = QDockWidget(name)
-            dock.setObjectName(name)
-            dock.setTitleBarWidget(QWidget())  # the images get the space
-            dock.setWidget(widget)
-            self.addDockWidget(area, dock)
-        self.tabifyDockWidget(self.docks["Iterations"], self.docks["Inside"])
-        for name in ("Measurements", "Iterations", "Inside"):
-            self.docks[name].hide()
-        for name in ("Iterations", "Inside"):
-            reveal = partial(self._reveal, self.docks[name])
-            self.docks[name].toggleViewAction().triggered.connect(reveal)
-        self.measurements.buttons["Hide"].clicked.connect(self.docks["Measurements"].hide)
-        self.resizeDocks([self.docks["Settings"]], [1], Qt.Orientation.Horizontal)
-        self._size_series(1)
-        self.series.wants_height.connect(self._size_series)
+    def _add_model(self) -> None:
+        from srviewer.analysis import Analysis
+        from srviewer.export import Exporter
+        from srviewer.state import State
+        from srviewer.supplying import Supplier
+        from srviewer.tools.figures import Figures
+        from srviewer.tuner import Tuner
+        from srviewer.view import Option, View
 
-    def _reveal(self, dock: QDockWidget) -> None:
-        if not dock.isHidden():
-            dock.raise_()
-            self.resizeDocks([dock], [self.width() // 4], Qt.Orientation.Horizontal)
+        state, view = self.state, self.view = State(), View()
+        self.figures, self.exporter = Figures(state), Exporter()
+        self.analysis = Analysis(state, view, self.figures)
+        self.tuner, self.supplier = Tuner(state, view), Supplier(state, self)
+        self.recent = Option[list[Path]]([])
+        self.warned = Option(False)  # the notice about its purpose was read
 
-    def _add_centre(self) -> None:
+    def _add_widgets(self) -> None:
+        from srviewer.bars import Banner, StatusBar
+        from srviewer.docks import arrangement, convergence, inside, measurements, series, settings
+        from srviewer.experiments import Experiments
+        from srviewer.menus import Menus
+        from srviewer.panels import grid, legend, welcome
+        from srviewer.publishing import Publishing
+        from srviewer.toolbar import ToolBar
+
+        state, view = self.state, self.view
+        self.grid = grid.PanelGrid(state, view, self.analysis, self.figures)
+        self.series, self.settings = series.SeriesList(state), settings.Settings(state, self.tuner)
+        self.convergence = convergence.Convergence(state)
+        self.inside = inside.Inside(state, self.settings)
+        self.measurements = measurements.Measurements(self.analysis, self.figures)
+        self.banner, self.notice = Banner("error"), Banner("working")
+        self.legend = legend.Legend(state, view)
+        self.status = StatusBar(state, self.analysis, self.exporter)
+        self.setStatusBar(self.status)
+        self.docks = arrangement.Docks(self)
+        self.experiments, self.publishing = Experiments(self), Publishing(self)
+        self.menus = Menus(self)
         actions = self.menus.actions
-        self.welcome = Welcome(
+        self.tools = ToolBar(state, view, actions)
+        self.addToolBar(self.tools)
+        self.welcome = welcome.Welcome(
             [actions["Open…"], actions["Open Folder…"]], [actions[name] for name in SAMPLES]
         )
+        self._add_centre()
+
+    def _add_centre(self) -> None:
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.grid)
@@ -228,18 +212,6 @@ class MainWindow(QMainWindow):
         column.setSpacing(0)
         for part in (self.banner, self.notice, self._pages, self.legend):
             column.addWidget(part, stretch=part is self._pages)
-
-    def _size_series(self, height: int) -> None:
-        """The settings get the rest, or Qt would shrink both in proportion."""
-        docks = [self.docks["Series"], self.docks["Settings"]]
-        rest = sum(dock.height() for dock in docks) - height
-        self.resizeDocks(docks, [max(height, 1), max(rest, 1)], Qt.Orientation.Vertical)
-
-    def _show_measurements(self) -> None:
-        if (dock := self.docks["Measurements"]).isHidden():
-            dock.show()
-            rows = len(self.view.sources) + len(self.state.entries)
-            self.resizeDocks([dock], [self.measurements.height_for(rows)], Qt.Orientation.Vertical)
 
     def _warn(self) -> None:
         self.notice.message.setText(f"{PURPOSE} Processed images may show detail that is not real.")

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-import numpy as np
 
 if TYPE_CHECKING:
     from srengine.io import Series
@@ -43,6 +42,8 @@ def _contents(series: "Series") -> list[str]:
 
 
 def _geometry(series: "Series") -> list[str]:
+    import numpy as np
+
     facts = ["no pixel spacing"]
     if series.spacing:
         facts = [f"pixels of {series.spacing[1]:.4g}×{series.spacing[0]:.4g} mm"]

@@ -10,8 +10,7 @@ import click
 @click.argument("folder", type=Path)
 def samples(folder: Path) -> None:
     """Copy the built-in samples to the new FOLDER, to try the other commands on."""
-    from srengine.files import drafting
-    from srengine.io import SAMPLES
+    from srengine.files import SAMPLES, drafting
 
     with drafting(folder.absolute()) as draft:
         draft.mkdir()

@@ -1,7 +1,4 @@
-"""Time and memory of each method, beside one pass of scikit-image's non-local means.
-
-uv run python tests/benchmarks/methods.py
-"""
+"""Time and memory of each method, beside one pass of scikit-image's non-local means."""
 
 import multiprocessing
 import resource
@@ -52,11 +49,14 @@ if __name__ == "__main__":
     camera = data.camera().astype(np.float32)
     yardstick = median_seconds(lambda: denoise_nl_means(camera, 7, 11, h=10), repeat=3)
     print(f"Non-local means: {yardstick:.2f} s\n")
-    print("| Method | 512² | Ratio | 2048² | Memory at 2048² |\n|---|---|---|---|---|")
+    print(
+        "| Method | 512² | Ratio | 2048² | Per pixel, against 512² | Memory |\n|---|---|---|---|---|---|"
+    )
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
         for name, method in METHODS.items():
             if method.run:
                 small, large, memory = fresh.apply(measure, [name])
                 times = f"{small:.2f} s | {small / yardstick:.2f} | {large:.1f} s"
-                print(f"| {method.title} | {times} | {memory:.1f} GiB |", flush=True)
+                times += f" | {large / small / 16:.2f}"
+                print(f"| {method.title} | {times} | {memory:.2f} GiB |", flush=True)
         print("\n3,000×2,500 by 2: {:.0f} s, {:.1f} GiB".format(*fresh.apply(measure_radiograph)))

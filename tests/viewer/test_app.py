@@ -33,10 +33,11 @@ def test_screenshot_of_a_missing_file_fails_with_its_name(tmp_path):
 def test_self_test(tmp_path):
     """On the smallest sample. CI runs all of it on the built wheel."""
     program = """
-from srengine import io
+from srengine import files
+
+files.SAMPLES = {"Head MR": files.SAMPLES["Head MR"]}
 from srviewer import app
 
-io.SAMPLES = {"Head MR": io.SAMPLES["Head MR"]}
 app.main(["--self-test"])
 """
     result = run("-c", program, folder=tmp_path)
@@ -53,8 +54,8 @@ from srviewer import app, window
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "settings")
 
 class ClosesMidRun(window.MainWindow):
-    def __init__(self):
-        super().__init__()
+    def furnish(self):
+        super().furnish()
         endless = self.state.parameters["amdl"].replace(iterations=5000, tolerance=0)
         self.state.set_parameters("amdl", endless)
         self.state.result_changed.connect(self.close_if_running)
@@ -70,3 +71,27 @@ app.main([])
     result = run("-c", program, folder=tmp_path)
     assert (result.returncode, result.stdout) == (0, "closed while busy: True\n"), result.stderr
     assert "5000" in (tmp_path / "settings/SRViewer/SRViewer.ini").read_text()
+
+
+def test_the_window_appears_before_anything_slow_is_imported_and_may_be_closed_then(tmp_path):
+    program = """
+import sys
+from PySide6.QtCore import QTimer
+from srviewer import app, window
+
+class Impatient(window.MainWindow):
+    def showEvent(self, event):
+        print({"numpy", "numba", "pyqtgraph"} & sys.modules.keys())
+        QTimer.singleShot(20, self.close)
+
+window.MainWindow = Impatient
+app.main([])
+"""
+    result = run("-c", program, folder=tmp_path)
+    assert (result.returncode, result.stdout) == (0, "set()\n"), result.stderr
+
+
+def test_help_imports_nothing_slow(tmp_path):
+    imported = run("-X", "importtime", "-m", "srengine", "--help", folder=tmp_path).stderr
+    assert "click" in imported
+    assert "numpy" not in imported

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QAccessible, QAction
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 
 from srengine import Degradation, read, reconstruct
 from srengine.learning.store import SHIPPED
-from srviewer import memory
+from srviewer import memory, starting
 from srviewer.export import ExportDialog
 
 
@@ -47,7 +47,10 @@ def test_settings_layout_and_recent_files_are_kept(room, user, settle, new_windo
     settle(room)
     memory.save(room, settings)
     later = new_window()
-    assert memory.restore(later, settings)
+    later.resize(900, 600)
+    starting.show_in_place(later, settings)
+    memory.restore(later, settings)
+    assert later.size() != QSize(900, 600)
     for name in ("enhancing", "degradations", "methods", "parameters"):
         assert getattr(later.state, name) == getattr(room.state, name)
     assert later.height() == room.height()
@@ -66,7 +69,9 @@ def test_unusable_settings_fall_back_to_the_defaults(empty, settings, choices):
     before = dict(empty.state.degradations)
     settings.setValue("choices", choices)
     settings.setValue("geometry", "words")
-    assert not memory.restore(empty, settings)
+    starting.show_in_place(empty, settings)
+    memory.restore(empty, settings)
+    assert empty.isMaximized()
     assert empty.state.degradations == before
 
 
