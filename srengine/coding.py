@@ -8,7 +8,7 @@ from srengine.parallel import spans, spread
 from srengine.patches import lengths
 from srengine.products import multiply
 from srengine.resampling import Doubles, Matrix
-from srengine.simd import RUN, STRIP, TAG_BITS, kernel, load_run, store, tag
+from srengine.simd import RUN, STRIP, TAG_BITS, aligned, kernel, load_run, store, tag
 
 BATCH = 48  # signals whose correlations with all atoms fit in the cache together
 SLACK = 1.001  # how far a correlation may exceed the penalty at the end
@@ -17,15 +17,16 @@ SLACK = 1.001  # how far a correlation may exceed the penalty at the end
 class Lasso:
     """Solves min ½‖Dw − y‖² + λ‖w‖₁ exactly, by feature-sign search (Lee et al., NIPS 2006).
 
-    `atoms` has one atom in each row, and their number is a multiple of RUN.
+    `atoms` has one atom in each row, and their number is a multiple of 2·RUN.
     """
 
     def __init__(self, atoms: Floats) -> None:
-        if len(atoms) % RUN:
-            raise ValueError(f"the number of atoms must be a multiple of {RUN}")
+        if len(atoms) % (2 * RUN):
+            raise ValueError(f"the number of atoms must be a multiple of {2 * RUN}")
         # Rows of a power of two would all fall on the same few lines of the cache.
-        self._columns = np.ascontiguousarray(np.pad(atoms.T, ((0, 0), (0, STRIP))))
-        self._gram = atoms @ atoms.T
+        self._columns = aligned((len(atoms) + STRIP) * atoms.shape[1]).reshape(atoms.shape[1], -1)
+        self._columns[:] = np.pad(atoms.T, ((0, 0), (0, STRIP)))
+        self._gram = np.matmul(atoms, atoms.T, aligned(len(atoms) ** 2).reshape(len(atoms), -1))
         self._longest = lengths(atoms).max()
 
     def code(self, signals: Floats, penalty: float) -> Matrix:
@@ -123,11 +124,13 @@ def _most_correlated(
 ) -> int:
     """The atom that best explains what the used ones leave of the signal."""
     best = load_run(correlation, 0) * 0
-    for first in range(0, len(gram), RUN):
-        left = load_run(correlation, first)
+    for first in range(0, len(gram), 2 * RUN):  # two vectors at once share each atom's look-up
+        left, right = load_run(correlation, first), load_run(correlation, first + RUN)
         for a in range(used):
             left -= load_run(gram, atoms[a] * len(gram) + first) * weights[a]
+            right -= load_run(gram, atoms[a] * len(gram) + first + RUN) * weights[a]
         best = max(best, tag(left * left + 1e-20, first // RUN))
+        best = max(best, tag(right * right + 1e-20, first // RUN + 1))
     store(lanes, 0, best)
     words = lanes.view(np.int32)  # positive floats are ordered as their bits are
     winner = np.int64(0)

@@ -9,7 +9,7 @@ from srengine.arrays import Floats, Indices
 from srengine.parallel import by_rows, spans, spread
 from srengine.patches import PatchGrid
 from srengine.reuse import reusable
-from srengine.simd import RUN, TAG_BITS, kernel, load_run, store, tag
+from srengine.simd import RUN, TAG_BITS, aligned, kernel, load_run, store, tag
 
 LARGEST_RADIUS = 31  # the number of a shift must fit in TAG_BITS
 FAR = 1e30
@@ -79,18 +79,10 @@ def match(
 
 
 @kernel
-def _aligned(length: int) -> Floats:
-    """An empty array that starts on a cache line, where loads are twice as fast."""
-    spare = np.empty(length + 16, np.float32)
-    start = np.intp(spare.ctypes.data) % 64 // 4
-    return spare[16 - start : 16 - start + length]
-
-
-@kernel
 def _table(image: Floats, top: int, height: int, lefts: Indices, width: int) -> Floats:
     """The pixels around RUN columns of patches as [row, column, patch], so that one vector holds
     the same pixel of RUN patches."""
-    table = _aligned(height * width * RUN).reshape(height, width, RUN)
+    table = aligned(height * width * RUN).reshape(height, width, RUN)
     columns = np.empty(width * RUN, np.uint32)
     for x in range(width):
         for lane in range(RUN):
@@ -106,7 +98,7 @@ def _table(image: Floats, top: int, height: int, lefts: Indices, width: int) -> 
 def _moments(table: Floats, size: int) -> tuple[Floats, Floats]:
     """The mean of the patch at each place of a table, and its summed squares about that."""
     height, width = table.shape[0], table.shape[1]
-    means, squares = _aligned(table.size), _aligned(table.size)
+    means, squares = aligned(table.size), aligned(table.size)
     zero = load_run(table, 0) * 0
     for at in range(0, table.size, RUN):
         store(means, at, zero)
@@ -162,7 +154,7 @@ def _search(
     offsets = np.empty(shifts * shifts, np.int32)
     for shift in range(len(offsets)):
         offsets[shift] = (shift // shifts - radius) * searched.shape[1] + shift % shifts - radius
-    best, patch = _aligned(count * RUN), _aligned(length * RUN)
+    best, patch = aligned(count * RUN), aligned(length * RUN)
     words = best.view(np.int32)
     mean = square = rounding = zero = load_run(own, 0) * 0
 

@@ -1,16 +1,14 @@
 """Matrix products inside kernels. BLAS spends more on arranging such small ones than on them."""
 
-import numpy as np
-
 from srengine.arrays import Floats
-from srengine.simd import STRIP, kernel, load_strip, store
+from srengine.simd import STRIP, aligned, kernel, load_strip, store
 
 
 @kernel
 def multiply(left: Floats, right: Floats) -> Floats:
     """`left @ right`, for at least STRIP columns. The sums of six rows stay in registers."""
     (count, depth), width = left.shape, right.shape[1]
-    product = np.empty((count, width), np.float32)
+    product = aligned(count * width).reshape(count, width)
     zero = load_strip(right, 0) * 0
     for column in range(0, width, STRIP):
         column = min(column, width - STRIP)  # the last strip overlaps, and so do the last rows

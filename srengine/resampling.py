@@ -4,6 +4,7 @@ One geometry holds everywhere. An image covers the same field whatever its size,
 low-resolution pixel i covers pixels s·i … s·i+s−1. Beyond its edges an image is mirrored.
 """
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeAlias
@@ -55,8 +56,10 @@ class Separable:
 
     def __init__(self, vertical: Matrix, horizontal: Matrix) -> None:
         self.shape = (vertical.shape[0], horizontal.shape[0])
-        self._bands = [_block(vertical, rows) for rows in spans(self.shape[0], 16)]
-        self._strips = [_block(horizontal, columns) for columns in spans(self.shape[1], 32)]
+        dense = vertical.nnz > math.prod(vertical.shape) / 2  # small blocks would save nothing
+        rows, columns, self._bands_at_once = (128, 512, 1) if dense else (16, 32, 32)
+        self._bands = [_block(vertical, span) for span in spans(self.shape[0], rows)]
+        self._strips = [_block(horizontal, span) for span in spans(self.shape[1], columns)]
 
     def __call__(self, image: Floats) -> Floats:
         result = np.empty(self.shape, np.float32)
@@ -68,7 +71,7 @@ class Separable:
             for columns, source, block in self._strips:
                 np.matmul(halfway[:, source], block.T, out=result[rows, columns])
 
-        spread(fill, spans(len(self._bands), 32))
+        spread(fill, spans(len(self._bands), self._bands_at_once))
         return result
 
 

@@ -10,10 +10,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import event, types
 from numba.extending import intrinsic, models, overload, register_model
 
+from srengine.arrays import Floats
 from srengine.monitor import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,6 +31,14 @@ def kernel(function: Function) -> Function:
     fast = {"contract", "reassoc", "nsz", "arcp"}
     jit = numba.njit(cache=True, nogil=True, fastmath=fast, error_model="numpy")
     return cast(Function, jit(function))
+
+
+@kernel
+def aligned(length: int) -> Floats:
+    """An empty array that starts on a cache line, where loads are twice as fast."""
+    spare = np.empty(length + 16, np.float32)
+    start = np.intp(spare.ctypes.data) % 64 // 4
+    return spare[16 - start : 16 - start + length]
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -136,7 +136,7 @@ if __name__ == "__main__":
         save_series(Path("series"), SLICES)
         for number, file in enumerate(sorted(Path("series").iterdir())):
             with file.open("r+b") as stream:  # equal slices would share one stored score
-                stream.seek(-2000, os.SEEK_END)
+                stream.seek(-250_000, os.SEEK_END)
                 stream.write(number.to_bytes(2, "little"))
         Image.fromarray(data.moon()[:256, :256]).save("small.png")
         Image.fromarray(np.tile(data.immunohistochemistry(), (4, 4, 1))).save("large.png")

@@ -50,7 +50,7 @@ if __name__ == "__main__":
     yardstick = median_seconds(lambda: denoise_nl_means(camera, 7, 11, h=10), repeat=3)
     print(f"Non-local means: {yardstick:.2f} s\n")
     print(
-        "| Method | 512² | Ratio | 2048² | Per pixel, against 512² | Memory |\n|---|---|---|---|---|---|"
+        "| Method | 512² | Ratio | 2048² | Per pixel, against 512² | Memory |\n" + "|---" * 6 + "|"
     )
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
         for name, method in METHODS.items():

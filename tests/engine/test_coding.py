@@ -6,7 +6,7 @@ from srengine.coding import Lasso
 
 
 @given(
-    st.integers(0, 99), st.sampled_from([32, 96, 1024]), st.integers(20, 100), st.floats(0.03, 0.5)
+    st.integers(0, 99), st.sampled_from([64, 192, 1024]), st.integers(20, 100), st.floats(0.03, 0.5)
 )
 def test_lasso_meets_its_optimality_conditions(seed, count, length, penalty):
     random = np.random.default_rng(seed)
@@ -25,6 +25,7 @@ def test_lasso_meets_its_optimality_conditions(seed, count, length, penalty):
 
 
 def test_lasso_on_orthonormal_atoms_is_soft_thresholding(random):
-    signals = random.standard_normal((5, 32), np.float32)
-    weights = Lasso(np.eye(32, dtype=np.float32)).code(signals, 0.5).toarray()
+    signals = random.standard_normal((5, 64), np.float32)
+    signals[[0, 3]] /= 100  # too faint to be coded
+    weights = Lasso(np.eye(64, dtype=np.float32)).code(signals, 0.5).toarray()
     assert np.allclose(weights, np.sign(signals) * np.maximum(abs(signals) - 0.5, 0), atol=1e-3)
