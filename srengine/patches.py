@@ -3,6 +3,7 @@
 A patch is named by its origin, the flat index of its top left pixel.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -15,6 +16,8 @@ from srengine.arrays import Floats, Indices, Shape
 from srengine.parallel import spans, spread, thread_count
 from srengine.resampling import smooth
 from srengine.simd import ROW, kernel, load_row, store
+
+FEWEST_BANDS = 8
 
 # add(band, sums, start) adds a band's patches to `sums`, whose first pixel has flat index `start`.
 Adder: TypeAlias = Callable[[slice, Floats, int], None]
@@ -42,11 +45,10 @@ class PatchGrid:
         )
         self.origins: Indices = np.add.outer(self.rows * self.width, self.columns).ravel()
         across = len(self.columns)
+        most = min(self.band_patches // across, math.ceil(len(self.rows) / FEWEST_BANDS))
         self.bands = [
             slice(rows.start * across, rows.stop * across)
-            for rows in spans(
-                len(self.rows), max(min(self.band_patches // across, -(-len(self.rows) // 8)), 2)
-            )
+            for rows in spans(len(self.rows), max(most, 2))
         ]
         # A patch is less reliable toward its rim, so it counts for less there.
         self._taper = np.sin(np.pi * (np.arange(size) + 1) / (size + 1))

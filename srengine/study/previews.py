@@ -11,7 +11,7 @@ from srengine.study.layers import Point
 from srengine.study.trial import Enlargement
 from srengine.tiling import enlarged
 
-FIRST_SIDE = 168  # of a result's pixels: about what can be done between two moves of a hand
+FIRST_SIDE = 144  # of a result's pixels: about what can be done between two moves of a hand
 WORTH_A_PREVIEW = 0.4  # of the image; beyond that, the result itself comes as soon
 
 

@@ -71,7 +71,7 @@ def test_a_preview_moves_what_is_in_sight_toward_the_result(method, change, samp
     earlier, wanted = (trial.result(method, p).image for p in ({}, change))
     parameters = METHODS[method].defaults.replace(**change)
     found = list(previews(Box((160, -9), (400, 119)), trial, method, parameters, earlier))
-    assert [box for _, box in found] == [((174, 0), (342, 120)), ((159, 0), (360, 120))]
+    assert [box for _, box in found] == [((186, 0), (330, 120)), ((159, 0), (360, 120))]
     rough, inside = found[-1][0], np.zeros(earlier.shape, bool)
     inside[:120, 159:] = True
     assert np.array_equal(rough[~inside], earlier[~inside])
