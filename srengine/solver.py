@@ -115,7 +115,8 @@ class SolverParameters(LearningParameters):
     )
 
     def rough(self) -> Self:
-        return self.replace(update_every=min(2 * self.update_every, self.iterations))
+        """Updates take half the time, and two of them show much the same."""
+        return self.replace(update_every=max(self.update_every, math.ceil(self.iterations / 2)))
 
     def levels(self) -> list[float]:
         """The threshold level of each iteration."""

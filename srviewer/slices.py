@@ -5,21 +5,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.reconstruction import result_shape
-from srengine.study.protocols import PROTOCOLS
-from srengine.study.supplied import Supplied
-from srengine.study.trial import Enhancement, Enlargement, Original, Outcome, Trial
-
-
-class Setup(NamedTuple):
-    """What is done to a slice before the methods see it."""
-
-    enhancing: bool
-    degradation: Degradation | str  # or a protocol, whose noise follows the range of each slice
-    pair: Supplied | None = None  # a real low-resolution version of this slice
+from srengine.study.setups import Setup
+from srengine.study.trial import Enlargement, Original, Outcome
 
 
 class Request(NamedTuple):
@@ -54,10 +44,7 @@ def prepare(request: Request, methods: Sequence[str] = ()) -> Slice:
         original = Original(request.series, request.number)
     except InputError as error:
         return Slice(request, damage=str(error))
-    enhancing, degradation, pair = request.setup
-    if isinstance(degradation, str):
-        degradation = PROTOCOLS[degradation].degradation(original.value_range)
-    trial = (Enhancement if enhancing else pair.trial if pair else Trial)(original, degradation)
+    trial = request.setup.trial(original)
     for method in methods:
         result_shape(trial.low, method, trial.degradation)
     return Slice(request, trial, trial.result("bicubic", {}))

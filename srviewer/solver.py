@@ -134,9 +134,10 @@ class Solver(QObject):
             method, parameters, _ = maker
             rough, box = None, None
             if earlier and sight:
-                for rough, box in previews(sight, trial, method, parameters, earlier.image):
-                    unscored = earlier._replace(image=rough, progress=0, history=())
-                    yield replace(fresh, outcome=unscored, preview=box)
+                unscored = earlier._replace(progress=0, history=())
+                with suppress(InputError):  # a part may diverge where the whole does not
+                    for rough, box in previews(sight, trial, method, parameters, earlier.image):
+                        yield replace(fresh, outcome=unscored._replace(image=rough), preview=box)
             for outcome in trial.run(method, parameters.values(), ESTIMATE_SECONDS, traced):
                 if rough is not None and outcome.progress < 1:  # it is nearer than early estimates
                     yield replace(fresh, outcome=outcome._replace(image=rough), preview=box)

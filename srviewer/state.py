@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +11,15 @@ from srengine.degradation import Degradation
 from srengine.io import Series
 from srengine.methods import METHODS
 from srengine.parameters import Parameters
-from srengine.study.entries import Entry, Setting, distinct
+from srengine.study.entries import Entry, Setting, distinct, own_title, shown_entries
 from srengine.study.previews import Box
-from srengine.study.protocols import DEFAULT_PROTOCOL, PROTOCOLS
+from srengine.study.protocols import DEFAULT_PROTOCOL
+from srengine.study.setups import Setup
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
 from srviewer.cache import Cache
 from srviewer.results import Maker, Tuning
-from srviewer.slices import Request, Setup, Slice, Study, open_study, prepare
+from srviewer.slices import Request, Slice, Study, open_study, prepare
 from srviewer.solver import Solver
 from srviewer.worker import Job, Worker
 
@@ -58,7 +58,6 @@ class State(QObject):
         self.methods = list(FIRST_METHODS)
         self.extras: dict[str, Entry] = {}  # pinned settings and supplied images, by panel
         self.pair: Supplied | None = None  # stands in for the degraded slices that it covers
-        self._extra_names = (f"extra {number}" for number in count(1))
         self._tunings = {name: Tuning(name, method.defaults) for name, method in METHODS.items()}
         self._series: Series | None = None  # that is wanted
         self._numbers: dict[Series, int] = {}  # the slice that is wanted in each
@@ -89,10 +88,8 @@ class State(QObject):
     @property
     def degradation(self) -> Degradation:
         """What is applied in Evaluate mode, and what is assumed in Enhance mode."""
-        if isinstance(chosen := self.degradations[self.enhancing], str):
-            value_range = self.trial.original.value_range if self.trial else (0, 255)
-            chosen = PROTOCOLS[chosen].degradation(value_range)
-        return chosen.replace(scale=pair.scale()) if (pair := self._setup().pair) else chosen
+        value_range = self.trial.original.value_range if self.trial else (0, 255)
+        return self._setup().degradation_at(value_range)
 
     @property
     def paired(self) -> bool:
@@ -105,12 +102,10 @@ class State(QObject):
     @property
     def entries(self) -> dict[str, Entry]:
         """What each panel of results is to show on this slice."""
-        tuned = {m: Setting(METHODS[m].title, m, self._tunings[m].parameters) for m in self.methods}
-        return tuned | {
-            name: entry
-            for name, entry in self.extras.items()
-            if isinstance(entry, Setting) or (self.shown and entry.covers(*self.shown.request[:2]))
-        }
+        on = self.shown.request[:2] if self.shown else None
+        return shown_entries(
+            {m: self._tunings[m].parameters for m in self.methods}, self.extras, on
+        )
 
     @property
     def arrived(self) -> bool:
@@ -217,9 +212,8 @@ class State(QObject):
 
     def add_extra(self, entry: Entry) -> str:
         """Returns the name of its panel."""
-        taken = [each.title for each in (*METHODS.values(), *self.extras.values())]
-        title = distinct(entry.title, [*taken, "Original", "Acquired", "LR"])
-        name = next(self._extra_names)
+        title = own_title(entry.title, (each.title for each in self.extras.values()))
+        name = distinct("extra", self.extras)  # a removed one's panel is used again
         self.extras[name] = replace(entry, title=title)
         self._solve()
         self.choices_changed.emit()

@@ -1,12 +1,13 @@
 """What is compared: a method with its parameters, or images that came from elsewhere."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from srengine import methods
+from srengine.io import Series
 from srengine.parameters import Parameters
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement, Outcome
@@ -36,6 +37,23 @@ class Setting:
 
 
 Entry: TypeAlias = Setting | Supplied
+
+
+def shown_entries(
+    tuned: Mapping[str, Parameters], extras: Mapping[str, Entry], on: tuple[Series, int] | None
+) -> dict[str, Entry]:
+    """The methods by name, then the extras that have something to show `on` that slice."""
+    return {name: Setting(methods.find(name).title, name, p) for name, p in tuned.items()} | {
+        name: entry
+        for name, entry in extras.items()
+        if isinstance(entry, Setting) or (on and entry.covers(*on))
+    }
+
+
+def own_title(title: str, others: Iterable[str]) -> str:
+    """For an extra, among `others` and the panels that are always there."""
+    fixed = "Original", "Acquired", "LR", *(method.title for method in methods.METHODS.values())
+    return distinct(title, (*fixed, *others))
 
 
 def distinct(title: str, taken: Iterable[str]) -> str:

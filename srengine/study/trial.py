@@ -22,7 +22,7 @@ from srengine.study.layers import Layer
 Verdict = TypeVar("Verdict")
 
 
-class Mark(NamedTuple):
+class Iterate(NamedTuple):
     """Where an iteration stood."""
 
     iteration: int
@@ -37,7 +37,7 @@ class Outcome(NamedTuple, Generic[Verdict]):
     seconds: float  # spent reconstructing so far; scoring and waiting do not count
     products: Mapping[str, Pixels]
     remark: str = ""  # why the score may mislead
-    history: Sequence[Mark] = ()  # if it was asked for; only the result, if nothing iterates
+    history: Sequence[Iterate] = ()  # if it was asked for; only the result, if nothing iterates
 
 
 class Agreement(NamedTuple):
@@ -103,7 +103,7 @@ class Enlargement(ABC, Generic[Verdict]):
     ) -> Iterator[Outcome[Verdict]]:
         """Scored estimates at least `every` seconds of work apart, and then the result."""
         seconds, reported, resumed = 0.0, 0.0, time.perf_counter()
-        history: tuple[Mark, ...] = ()
+        history: tuple[Iterate, ...] = ()
         for step in steps(self.low, method, self.degradation, padding=self.padding, **parameters):
             seconds += time.perf_counter() - resumed
             image, due = step.image, step.progress == 1 or seconds - reported >= every
@@ -111,7 +111,7 @@ class Enlargement(ABC, Generic[Verdict]):
             if due or marked:
                 score = self.judge(image)
             if marked:
-                history += (Mark(step.iteration or 0, score, self.residual(image)),)
+                history += (Iterate(step.iteration or 0, score, self.residual(image)),)
             if due:
                 reported = seconds
                 yield Outcome(image, step.progress, score, seconds, step.products, "", history)

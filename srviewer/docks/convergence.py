@@ -9,12 +9,12 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from srengine.study.entries import Setting
-from srengine.study.trial import Mark
+from srengine.study.trial import Iterate
 from srviewer.docks.plots import colours, new_plot
 from srviewer.state import State
 from srviewer.theme import Label
 
-QUANTITIES: dict[str, Callable[[Mark], float]] = {
+QUANTITIES: dict[str, Callable[[Iterate], float]] = {
     "PSNR (dB)": lambda mark: mark.score.psnr,
     "SSIM": lambda mark: mark.score.ssim,
     "Residual": lambda mark: mark.residual,

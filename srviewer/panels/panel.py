@@ -55,6 +55,7 @@ class Side:
         self.notice.setVisible(bool(picture.notice))
         if caption != self._shown:
             self._shown = caption
+            self.caption.brief = caption.text.replace("  SSIM ", "").removeprefix("data ")
             self.caption.setText(caption.text)
             self.caption.set_tone(caption.tone)
             self.caption.setToolTip(tip(caption.tip))

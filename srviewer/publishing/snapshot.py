@@ -14,7 +14,8 @@ from srengine.study.publishing.document import Camera, View, Wipe
 from srengine.study.publishing.opening import Reopened, reopen
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.project import Comparison, Project
-from srviewer.slices import Request, Setup, Slice, Study, prepare
+from srengine.study.setups import Setup
+from srviewer.slices import Request, Slice, Study, prepare
 from srviewer.state import State
 from srviewer.view import Option
 
