@@ -1,6 +1,6 @@
 """What is open, what is chosen, and the results that follow from the two. No widgets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,9 +17,9 @@ from srengine.study.protocols import DEFAULT_PROTOCOL
 from srengine.study.setups import Setup
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
-from srviewer.cache import Cache
+from srviewer.loader import Loader, neighbours
 from srviewer.results import Maker, Tuning
-from srviewer.slices import Request, Slice, Study, open_study, prepare
+from srviewer.slices import Request, Slice, Study, open_study
 from srviewer.solver import Solver
 from srviewer.worker import Job, Worker
 
@@ -29,8 +29,6 @@ FIRST_DEGRADATIONS: dict[bool, Degradation | str] = {
     False: DEFAULT_PROTOCOL,
     True: FIRST_ACQUISITION,
 }
-CACHE_BYTES = 256 * 2**20
-REACH = 2  # slices on each side that are reconstructed ahead of time
 
 
 class State(QObject):
@@ -61,16 +59,12 @@ class State(QObject):
         self._tunings = {name: Tuning(name, method.defaults) for name, method in METHODS.items()}
         self._series: Series | None = None  # that is wanted
         self._numbers: dict[Series, int] = {}  # the slice that is wanted in each
-        self._loading: Request | None = None
-        self._slices = Cache[Slice](CACHE_BYTES, Slice.weight)
-        # Reading a study or a slice has a thread of its own, so that neither waits for the other
-        # or for a method.
-        self._opener, self._loader = Worker(self), Worker(self)
+        self._opener, self._loader = Worker(self), Loader(self)
         self.solver = Solver(self, list(METHODS))
         self.results = self.solver.results
         self.solver.changed.connect(self.result_changed)
         self.solver.changed.connect(self._check_settled)
-        self._loader.job_ended.connect(self._look_ahead)
+        self._loader.worker.job_ended.connect(self._look_ahead)
 
     @property
     def trial(self) -> Enlargement[Any] | None:
@@ -120,7 +114,7 @@ class State(QObject):
     @property
     def idle(self) -> bool:
         """Not even the neighbouring slices are being worked on."""
-        return not (self.busy or self._loader.busy or self.solver.worker.busy)
+        return not (self.busy or self._loader.worker.busy or self.solver.worker.busy)
 
     def open(self, *paths: Path) -> None:
         """Whatever is open stays so until the new files have proved usable."""
@@ -153,7 +147,7 @@ class State(QObject):
 
     def show_study(self, study: Study, first: Slice | None) -> None:
         """Pinned settings stay, and the images that were supplied for the old study go."""
-        self._slices.clear()
+        self._loader.ready.clear()
         self.solver.forget()
         self.study, self._series = study, first.request.series if first else None
         self._numbers = {first.request.series: first.request.number} if first else {}
@@ -233,17 +227,14 @@ class State(QObject):
         self._prepare()
 
     def shut_down(self) -> None:
-        for worker in (self.solver.worker, self._loader, self._opener):
+        for worker in (self.solver.worker, self._loader.worker, self._opener):
             worker.shut_down()
 
     def _setup(self, number: int | None = None) -> Setup:
         """For a slice of the wanted series; by default, the wanted one."""
         pair, series = self.pair, self._series
-        paired = (
-            pair
-            and series
-            and pair.covers(series, self._numbers[series] if number is None else number)
-        )
+        number = self._numbers[series] if series and number is None else number
+        paired = pair and series and pair.covers(series, number or 0)
         chosen = self.degradations[self.enhancing]
         return Setup(self.enhancing, chosen, pair if paired and not self.enhancing else None)
 
@@ -260,16 +251,14 @@ class State(QObject):
     def _prepare(self) -> None:
         if not (wanted := self._wanted()) or not (shown := self.shown):
             return
-        if wanted == shown.request and not self._loading:
+        loading = self._loader.loading
+        if wanted == shown.request and not loading:
             return
-        if ready := shown if wanted == shown.request else self._slices.get(wanted):
+        if ready := shown if wanted == shown.request else self._loader.ready.get(wanted):
             self._show(ready)
         # While scrolling, the slice under way is shown first, or a fast wheel would show none.
-        elif not (self._loading and self._loading._replace(number=wanted.number) == wanted):
-            self._loading, methods = wanted, self.methods
-            self._loader.cancel("ahead")
-            job = Job(lambda: [prepare(wanted, methods)], self._show, self._refuse)
-            self._loader.submit("prepare", job)
+        elif not (loading and loading._replace(number=wanted.number) == wanted):
+            self._loader.load(wanted, self.methods, self._show, self._refuse)
             self.outdated = wanted.setup != shown.request.setup
             self._solve()
             if self.outdated:
@@ -278,20 +267,21 @@ class State(QObject):
     def _refuse(self, message: str) -> None:
         """Go back to what is on screen."""
         assert self.shown
-        self._series, number, (self.enhancing, degradation, self.pair) = self.shown.request
+        self._series, number, (self.enhancing, degradation, pair) = self.shown.request
         self._numbers[self._series], self.degradations[self.enhancing] = number, degradation
+        if self._setup().pair is not pair:
+            self.pair = pair
         self._show(self.shown)
         self.choices_changed.emit()
         self.failed.emit(message)
 
     def _show(self, ready: Slice | None) -> None:
-        for job in ("prepare", "ahead"):
-            self._loader.cancel(job)
+        self._loader.cancel()
         degradation, before = self.degradation, self.shown
-        self.shown, self._loading, self.outdated = ready, None, False
-        if ready and ready.trial:  # a file that could not be read is tried again
-            self._slices.put(ready.request, ready)
-        self._load_neighbours()
+        self.shown, self.outdated = ready, False
+        if ready:
+            self._loader.keep(ready)
+        self._loader.load_ahead(self._neighbours())
         self._solve()
         self.trial_changed.emit()
         if degradation != self.degradation or (self.pair and ready is not before):
@@ -306,28 +296,14 @@ class State(QObject):
         self._check_settled()
 
     def _neighbours(self) -> list[Request]:
-        """The nearest first, and no more than the caches hold."""
         if not (self.shown and self.arrived):
             return []
-        request = self.shown.request
-        reach = min(REACH, (CACHE_BYTES // self.shown.weight() - 1) // 2)
-        numbers = (request.number + way * far for far in range(1, reach + 1) for way in (1, -1))
-        present = range(len(request.series.pixels))
-        return [Request(request.series, n, self._setup(n)) for n in numbers if n in present]
-
-    def _load_neighbours(self) -> None:
-        missing = [request for request in self._neighbours() if not self._slices.get(request)]
-
-        def work() -> Iterator[Slice]:
-            return (ready for ready in map(prepare, missing) if ready.trial)
-
-        if missing:
-            job = Job(work, lambda ready: self._slices.put(ready.request, ready), lambda _: None)
-            self._loader.submit("ahead", job)
+        series = self.shown.request.series
+        return [Request(series, number, self._setup(number)) for number in neighbours(self.shown)]
 
     def _look_ahead(self) -> None:
-        if not (self.busy or self._loader.busy):
-            ready = filter(None, map(self._slices.get, self._neighbours()))
+        if not (self.busy or self._loader.worker.busy):
+            ready = filter(None, map(self._loader.ready.get, self._neighbours()))
             self.solver.look_ahead(list(ready), self._chosen())
 
     def _check_settled(self) -> None:

@@ -200,6 +200,7 @@ class MainWindow(QMainWindow):
             [actions["Open…"], actions["Open Folder…"]], [actions[name] for name in SAMPLES]
         )
         self._add_centre()
+        self.docks.narrow()
 
     def _add_centre(self) -> None:
         self._pages = QStackedWidget()
@@ -212,6 +213,7 @@ class MainWindow(QMainWindow):
         column.setSpacing(0)
         for part in (self.banner, self.notice, self._pages, self.legend):
             column.addWidget(part, stretch=part is self._pages)
+        centre.show()
 
     def _warn(self) -> None:
         self.notice.message.setText(f"{PURPOSE} Processed images may show detail that is not real.")

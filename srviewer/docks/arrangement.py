@@ -34,11 +34,16 @@ class Docks(dict[str, QDockWidget]):
             self[name].hide()
         for name in ("Iterations", "Inside"):
             self[name].toggleViewAction().triggered.connect(partial(self._reveal, name))
-        window.resizeDocks([self["Settings"]], [1], ACROSS)
-        self._size_series(1)
         window.measurements.buttons["Hide"].clicked.connect(self["Measurements"].hide)
         window.series.wants_height.connect(self._size_series)
         window.figures.drawn.connect(self._show_measurements)
+
+    def narrow(self) -> None:
+        """Leave the images all the room that the side bar can spare."""
+        for name in ("Series", "Settings"):  # in a window on screen, they would come too late
+            self[name].show()
+        self._window.resizeDocks([self["Settings"]], [1], ACROSS)
+        self._size_series(1)
 
     def _reveal(self, name: str) -> None:
         if not (dock := self[name]).isHidden():

@@ -2,12 +2,13 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QSlider
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QSlider, QStyle
 
 from srengine.parameters import Parameter
 
 STOPS = 120
+HANDLE = 10  # its width in the theme
 
 
 def stops(described: Parameter, default: float) -> list[float]:
@@ -38,6 +39,19 @@ class ParameterSlider(QSlider):
             self.blockSignals(True)
             self.setValue(int(np.argmin(np.abs(np.subtract(self.stops, value)))))
             self.blockSignals(False)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, rather than a step toward it."""
+        at, span = round(event.position().x()) - HANDLE // 2, self.width() - HANDLE
+        away = abs(at - span * self.value() / self.maximum()) > HANDLE / 2
+        if away and event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), at, span))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self.setSliderDown(False)  # Qt does so only if it saw the handle pressed
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # it scrolls the form

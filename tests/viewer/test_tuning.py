@@ -80,6 +80,14 @@ def test_dragging_previews_what_is_in_sight_and_ends_in_the_fresh_result(
     assert state.results["amdl"].outcome.image is before
 
 
+def test_a_click_on_a_slider_goes_there_in_one_step(room):
+    slider = room.settings.forms["amdl"].sliders["momentum"]
+    QTest.mouseClick(slider, Qt.MouseButton.LeftButton, pos=slider.rect().center())
+    assert room.state.parameters["amdl"].momentum == pytest.approx(0.4, abs=0.06)
+    room.tuner.undo()
+    assert room.state.parameters["amdl"].momentum == 0.75
+
+
 def test_undo_and_redo_cover_parameters_and_the_degradation(room, user, settle):
     state, form = room.state, room.settings.forms["amdl"]
     user.type_into(form.editors["neighbours"], "9")
