@@ -16,6 +16,7 @@ from numba.core import event, types
 from numba.extending import intrinsic, models, overload, register_model
 
 from srengine.arrays import Floats
+from srengine.kernel_cache import keep_on_disk
 from srengine.monitor import announce
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,8 +30,9 @@ TAG_BITS = 12
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and run without the GIL."""
     fast = {"contract", "reassoc", "nsz", "arcp"}
-    jit = numba.njit(cache=True, nogil=True, fastmath=fast, error_model="numpy")
-    return cast(Function, jit(function))
+    compiled = numba.njit(function, nogil=True, fastmath=fast, error_model="numpy")
+    keep_on_disk(compiled)
+    return cast(Function, compiled)
 
 
 @kernel

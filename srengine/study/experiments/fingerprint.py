@@ -45,14 +45,13 @@ def _package(part: Any) -> str:
 
 def _files(package: str) -> list[Path]:
     """With its data, which may be a network's weights. A notebook has no files."""
-    if getattr(sys, "frozen", False):
-        return [Path(sys.executable)]
     module = sys.modules.get(package)
     folders = [Path(folder) for folder in getattr(module, "__path__", ())]
     found = [file for folder in folders for file in folder.rglob("*")]
     found = found or [Path(getattr(module, "__file__", None) or "")]
     kept = (f for f in found if "__pycache__" not in f.parts and not f.name.startswith("."))
-    return sorted(filter(Path.is_file, kept), key=Path.as_posix)
+    own = (f for f in kept if RESOURCES not in f.parents)  # a checkout has them elsewhere
+    return sorted(filter(Path.is_file, own), key=Path.as_posix)
 
 
 def _blocks(file: Path) -> Iterator[bytes]:
