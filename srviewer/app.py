@@ -1,51 +1,30 @@
 """The `srviewer` command."""
 
-import gc
-import multiprocessing
-import signal
-import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from srengine import __version__
 from srengine.errors import InputError
 from srengine.files import SAMPLES
+from srengine.program import Program, explain
 
 if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
-
+    from srviewer.application import Application
     from srviewer.window import MainWindow
 
-
-def create_application() -> "QApplication":
-    from PySide6.QtCore import QTimer
-    from PySide6.QtWidgets import QApplication
-
-    from srviewer import theme
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl-C
-    # Compiling is mostly Python, and a repaint needs the interpreter dozens of times.
-    sys.setswitchinterval(0.0005)
-    application = QApplication(["srviewer"])
-    theme.apply(application)
-    # Qt's objects must not be destroyed by a collection that happens to start in a worker.
-    gc.disable()
-    collector = QTimer(application, interval=500)
-    collector.timeout.connect(lambda: gc.collect(2 if gc.get_count()[2] > 120 else 1))
-    collector.start()
-    return application
+FIRST_SAMPLE = SAMPLES["Head MR"]
 
 
-class _Command(click.Command):
-    def main(self, *arguments: Any, **options: Any) -> Any:
-        multiprocessing.freeze_support()  # frozen, a worker process starts as this program
-        return super().main(*arguments, **options)
+def create_application() -> "Application":
+    from srviewer.application import Application
+
+    return Application()
 
 
-@click.command(cls=_Command, context_settings={"help_option_names": ["-h", "--help"]})
+@click.command(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
 @click.argument("paths", metavar="[PATH]...", type=Path, nargs=-1)
 @click.option(
     "--screenshot",
@@ -53,46 +32,62 @@ class _Command(click.Command):
     type=Path,
     help="Wait for the results, save a picture of the window and exit.",
 )
-@click.option("--self-test", is_flag=True, help="Check every method and the window, and exit.")
+@click.option("--self-test", is_flag=True, help="Check this installation, and exit.")
 @click.version_option(__version__, prog_name="srviewer")
 def main(paths: tuple[Path, ...], screenshot: Path | None, self_test: bool) -> None:
     """Compare super-resolution methods on scans, folders or images, or else on a sample."""
     from srviewer.window import MainWindow
 
     application = create_application()
+    application.catch_errors()
     window = MainWindow(bare=not (self_test or screenshot))
-    paths = paths or (SAMPLES["Head MR"],)
     try:
-        if window.furnished:
-            _run_unattended(window, paths[0], screenshot if not self_test else None)
+        if self_test:
+            _test(application, window)
+        elif screenshot:
+            _photograph(application, window, paths[0] if paths else FIRST_SAMPLE, screenshot)
         else:
             _run(application, window, paths)
-    except InputError as error:
-        raise click.ClickException(str(error)) from error
     finally:
         window.close()
 
 
-def _run(application: "QApplication", window: "MainWindow", paths: Sequence[Path]) -> None:
+def _run(application: "Application", window: "MainWindow", paths: Sequence[Path]) -> None:
     from srviewer import starting
 
     settings = starting.user_settings()
     starting.show_in_place(window, settings)
-    starting.load_engine()
-    if window.isVisible():
+    try:
+        starting.load_engine()
+        if not window.isVisible():
+            return
         from srviewer import memory
 
         window.furnish()
         memory.restore(window, settings)
-        window.open(paths)
-        application.exec()
-        memory.save(window, settings)
+    except Exception as error:  # there is no banner yet, and perhaps no terminal
+        starting.give_up(window, explain(error))
+    application.failed.connect(window.banner.say)
+    application.open_with(window.open, paths, FIRST_SAMPLE)
+    application.exec()
+    memory.save(window, settings)
 
 
-def _run_unattended(window: "MainWindow", path: Path, screenshot: Path | None) -> None:
-    from srviewer import unattended
+def _photograph(application: "Application", window: "MainWindow", path: Path, target: Path) -> None:
+    from srviewer.unattended import screenshot
 
-    if screenshot:
-        unattended.screenshot(window, path, screenshot)
-    else:
-        unattended.self_test(window, click.echo)
+    screenshot(window, path, target)
+    _raise_failure(application)
+
+
+def _test(application: "Application", window: "MainWindow") -> None:
+    from srviewer.selftest import self_test
+
+    for passed in self_test(window):
+        _raise_failure(application)
+        click.echo(passed)
+
+
+def _raise_failure(application: "Application") -> None:
+    if application.failure:
+        raise InputError(application.failure)

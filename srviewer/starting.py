@@ -1,9 +1,12 @@
 """The window appears in its old place at once, and is furnished when the engine has loaded."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from typing import NoReturn
 
 from PySide6.QtCore import QByteArray, QEventLoop, QSettings, QTimer
+from PySide6.QtWidgets import QMessageBox
 
 from srviewer.window import MainWindow
 
@@ -31,3 +34,8 @@ def load_engine() -> None:
         loop.exec()
         ticker.stop()
     loading.result()
+
+
+def give_up(window: MainWindow, message: str) -> NoReturn:
+    QMessageBox.critical(window, "SRViewer", f"SRViewer cannot start. {message}")
+    os._exit(1)  # a half-furnished window cannot stop its threads

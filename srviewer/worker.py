@@ -1,6 +1,5 @@
 """The thread that does the engine's work."""
 
-import logging
 import queue
 import threading
 from collections.abc import Callable, Generator, Iterable
@@ -11,8 +10,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Signal, Slot
 
-from srengine.errors import Cancelled, InputError
+from srengine.errors import Cancelled
 from srengine.monitor import check_cancelled, watch
+from srengine.program import explain
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,13 +90,8 @@ class Worker(QThread):
             return True
         except (StopIteration, Cancelled):
             pass
-        except InputError as error:
-            send(job.on_error, str(error))
-        except MemoryError:
-            send(job.on_error, "There is not enough memory for an image of this size.")
         except Exception as error:
-            logging.getLogger(__name__).exception("A job failed")
-            send(job.on_error, f"Something unexpected went wrong ({type(error).__name__}).")
+            send(job.on_error, explain(error))
         return False
 
     def _forget(self, ended: Job) -> None:

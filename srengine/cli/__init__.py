@@ -1,8 +1,5 @@
 """The `srengine` command. Heavy imports wait until a command needs them."""
 
-import multiprocessing
-import sys
-from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -17,17 +14,11 @@ from srengine.cli.samples import samples
 from srengine.cli.sweep import sweep
 from srengine.cli.train import train
 from srengine.cli.upscale import upscale
-from srengine.errors import InputError
 from srengine.monitor import watch
+from srengine.program import Program
 
 
-class _Commands(click.Group):
-    def main(self, *arguments: Any, **options: Any) -> Any:
-        multiprocessing.freeze_support()  # frozen, a worker process starts as this program
-        if isinstance(sys.stdout, TextIOWrapper):  # Windows redirects in a code page without σ
-            sys.stdout.reconfigure(encoding="utf-8")
-        return super().main(*arguments, **options)
-
+class _Commands(Program, click.Group):
     def invoke(self, context: click.Context) -> Any:
         announced: set[str] = set()
 
@@ -36,11 +27,8 @@ class _Commands(click.Group):
                 announced.add(activity)
                 click.echo(f"{activity}…", err=True)
 
-        try:
-            with watch(listener=tell_once):
-                return super().invoke(context)
-        except InputError as error:
-            raise click.ClickException(str(error)) from error
+        with watch(listener=tell_once):
+            return super().invoke(context)
 
 
 @click.group(

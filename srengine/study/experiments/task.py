@@ -12,7 +12,7 @@ import numpy as np
 from numba.core import event
 from xxhash import xxh3_128
 
-from srengine import methods
+from srengine import log, methods
 from srengine.arrays import Pixels
 from srengine.degradation import Degradation
 from srengine.errors import Cancelled, InputError
@@ -84,6 +84,7 @@ class Task:
         except MemoryError:
             return Mark(fault="There is not enough memory for an image of this size.")
         except Exception as error:  # a plug-in may fail in any way, and the other images go on
+            log.record(error)
             return Mark(fault=f"{self.method} failed with {error!r}.")
         return Mark(*score, seconds, thread_count())
 
