@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import shlex
 import shutil
@@ -184,10 +185,12 @@ def test_the_equivalent_command_gives_the_same_numbers(photos, results):
     settings = [Setting("ASDS", "asds", quick), Setting.described("asds", quick.replace(stride=3))]
     conditions = Conditions(DEGRADATION.replace(noise=2, seed=5), scoring=Scoring.parse("-5:240"))
     choices = Selection([photos], series=2), settings, conditions
-    found = results(*shlex.split(compare_command(*choices))[1:], "--fresh")
+    command = compare_command(*choices).replace(os.sep, "/")  # shlex takes \ for an escape
+    found = results(*shlex.split(command)[1:], "--fresh")
     assert [mean["psnr"] for mean in found["means"]] == Comparison(*choices).run().means("psnr")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="a file's name cannot hold | < >")
 def test_every_format_states_the_protocol_and_keeps_names_as_text(photos, tmp_path):
     (photos / "a.png").rename(photos / "=1+1,@x|<b>_50%$.png")
     files = {kind: tmp_path / f"out.{kind}" for kind in ("csv", "json", "markdown", "latex")}

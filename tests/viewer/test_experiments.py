@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 
 import numpy as np
@@ -25,7 +26,7 @@ def sweep(room, user):
 def repeated(bench, tmp_path):
     """The results of the command that the dock copies."""
     bench.copy_button.click()
-    words = shlex.split(QApplication.clipboard().text())[1:]
+    words = shlex.split(QApplication.clipboard().text().replace(os.sep, "/"))[1:]
     result = CliRunner().invoke(main, [*words, "--fresh", "--json", str(tmp_path / "cli.json")])
     assert result.exit_code == 0, result.output
     return json.loads((tmp_path / "cli.json").read_text("utf-8"))

@@ -44,12 +44,13 @@ def test_a_truncated_file_is_refused_or_right(share, whole, tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("contents", "cause"), [(b"", "empty"), (b"just words", "not an image"), (None, "no such file")]
+    ("contents", "cause"),
+    [(b"", "empty"), (b"just words", "not an image"), (None, "no such file|not found")],
 )
 def test_an_unreadable_file_is_named_with_the_cause(contents, cause, tmp_path):
     if contents is not None:
         (tmp_path / "scan.dcm").write_bytes(contents)
-    with pytest.raises(InputError, match=f"scan.dcm.*{cause}"):
+    with pytest.raises(InputError, match=f"scan.dcm.*({cause})"):
         read(tmp_path / "scan.dcm")
 
 
