@@ -1,0 +1,88 @@
+"""An application in a disk image.
+
+It is signed if MACOS_IDENTITY names a Developer ID in the keychain, and notarised if
+MACOS_NOTARY_PROFILE names credentials that `notarytool store-credentials` has stored.
+"""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from product import COPYRIGHT, DIST, IMAGES, NAME, PROJECT, PROJECT_TYPE, VERSION
+
+BUNDLE = DIST / f"{NAME}.app"
+IDENTIFIER = "srviewer.SRViewer"
+IDENTITY = os.environ.get("MACOS_IDENTITY")
+PROPERTIES = {
+    "CFBundleExecutable": "srviewer",
+    "CFBundleVersion": VERSION,
+    "LSApplicationCategoryType": "public.app-category.medical",
+    "LSBackgroundOnly": False,  # PyInstaller would infer it from the console program
+    "LSMinimumSystemVersion": "14.0",
+    "NSHighResolutionCapable": True,
+    "NSHumanReadableCopyright": COPYRIGHT,
+    "NSPrincipalClass": "NSApplication",
+    "UTExportedTypeDeclarations": [
+        {
+            "UTTypeIdentifier": f"{IDENTIFIER}.project",
+            "UTTypeDescription": f"{NAME} project",
+            "UTTypeConformsTo": ["public.data"],
+            "UTTypeTagSpecification": {
+                "public.filename-extension": [PROJECT],
+                "public.mime-type": [PROJECT_TYPE],
+            },
+        }
+    ],
+    "CFBundleDocumentTypes": [
+        {
+            "CFBundleTypeName": f"{NAME} project",
+            "CFBundleTypeRole": "Editor",
+            "CFBundleTypeIconFile": "srviewer.icns",
+            "LSHandlerRank": "Owner",
+            "LSItemContentTypes": [f"{IDENTIFIER}.project"],
+        },
+        {
+            "CFBundleTypeName": "Scan or image",
+            "CFBundleTypeRole": "Viewer",
+            "LSHandlerRank": "Alternate",
+            "CFBundleTypeExtensions": list(IMAGES),
+        },
+        {
+            "CFBundleTypeName": "Folder, or DICOM file without a suffix",
+            "CFBundleTypeRole": "Viewer",
+            "LSHandlerRank": "None",  # only when dropped on the icon
+            "LSItemContentTypes": ["public.folder", "public.data"],
+        },
+    ],
+}
+
+
+def signing_options() -> dict[str, str]:
+    """PyInstaller signs every binary: ad hoc, unless it is given these."""
+    entitlements = str(Path(__file__).with_name("entitlements.plist"))
+    return {"codesign_identity": IDENTITY, "entitlements_file": entitlements} if IDENTITY else {}
+
+
+def finish(bundle: Path) -> None:
+    _run("codesign", "--verify", "--deep", "--strict", bundle)  # PyInstaller only warns
+
+
+def pack(bundle: Path, name: str) -> Path:
+    image = DIST / f"{name}.dmg"
+    with tempfile.TemporaryDirectory() as folder:
+        _run("ditto", bundle, Path(folder, bundle.name))
+        Path(folder, "Applications").symlink_to("/Applications")
+        Path(folder, "Licences").symlink_to(f"{bundle.name}/Contents/Resources/licences")
+        options = "-volname", NAME, "-fs", "HFS+", "-format", "ULMO", "-ov"
+        _run("hdiutil", "create", "-srcfolder", folder, *options, image)
+    if IDENTITY:
+        _run("codesign", "--sign", IDENTITY, "--timestamp", image)
+    if profile := os.environ.get("MACOS_NOTARY_PROFILE"):
+        _run("xcrun", "notarytool", "submit", image, "--keychain-profile", profile, "--wait")
+        _run("xcrun", "stapler", "staple", image)  # fails if Apple has refused it
+    return image
+
+
+def _run(*command: str | Path) -> None:
+    subprocess.run(command, check=True)
