@@ -25,12 +25,12 @@ from srengine.methods import METHODS
 from srengine.study.conventions import Convention
 from srengine.study.entries import Setting
 from srengine.study.maps import Map
-from srengine.study.publishing.calls import quoted
 from srengine.study.publishing.opening import reopen
 from srengine.study.publishing.project import Mark, Project
 from srengine.study.publishing.saving import save, with_numbers
 from srengine.study.publishing.sources import Moved
 from srengine.study.shapes import Figure, Kind
+from srengine.study.shell import quoted
 from srengine.study.supplied import Supplied
 
 FORMAT_1 = Path(__file__).parent / "format-1"

@@ -286,7 +286,7 @@ def test_the_copied_command_gives_the_windows_numbers(desk, user, scan, tmp_path
     choose(tmp_path / "my work.srproj")
     answer(desk, "Save")
     wait(desk)
-    program, command, *words = shlex.split(copied())
+    program, command, *words = shlex.split(copied().replace(os.sep, "/"))
     output = CliRunner().invoke(replay, words).output
     assert (program, command) == ("srengine", "replay")
     assert all(f"{score.rms:.2f}" in output for score in scores(desk).values())

@@ -1,8 +1,6 @@
 """The command line that repeats an experiment."""
 
-import os
 import shlex
-import subprocess
 from collections.abc import Iterator, Sequence
 
 from srengine import methods
@@ -10,6 +8,7 @@ from srengine.parameters import Parameters
 from srengine.study.entries import Setting
 from srengine.study.experiments.conditions import Conditions, Scoring
 from srengine.study.experiments.selection import Selection
+from srengine.study.shell import quoted
 
 
 def compare_command(
@@ -47,7 +46,7 @@ def _command(name: str, selection: Selection, conditions: Conditions, own: Seque
     for key, text in _differing(conditions.degradation, Conditions().degradation):
         words += [f"--{key}", text] * (key == "seed" or not conditions.protocol)
     words += [f"--score={conditions.scoring.format()}"] * (conditions.scoring != Scoring())
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return quoted(words)
 
 
 def _changes(setting: Setting) -> list[str]:

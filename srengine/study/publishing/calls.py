@@ -1,9 +1,6 @@
 """The command and the Python script that give a project's scores."""
 
-import os
-import re
 import shlex
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +9,9 @@ from srengine.methods import METHODS
 from srengine.study.conventions import Convention
 from srengine.study.entries import Entry, Setting
 from srengine.study.publishing.project import Project
+from srengine.study.shell import quoted
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
-
-
-def quoted(words: Iterable[str], windows: bool = os.name == "nt") -> str:
-    return " ".join(map(_for_windows if windows else shlex.quote, words))
 
 
 def replay_command(path: Path) -> str:
@@ -120,12 +114,3 @@ def _typed(value: object) -> str:
 def _path(path: Path) -> str:
     samples = (f"SAMPLES[{name!r}]" for name, sample in SAMPLES.items() if sample == path)
     return next(samples, repr(str(path.absolute())))
-
-
-def _for_windows(word: str) -> str:
-    """For cmd and PowerShell alike; for PowerShell alone where no quoting suits both."""
-    if re.fullmatch(r"[\w\-.:\\/=]+", word):
-        return word
-    if not re.search(r'[$`%"“”„]', word):
-        return f'"{word}"'
-    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
