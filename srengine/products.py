@@ -8,6 +8,8 @@ from srengine.simd import STRIP, aligned, kernel, load_strip, store
 def multiply(left: Floats, right: Floats) -> Floats:
     """`left @ right`, for at least STRIP columns. The sums of six rows stay in registers."""
     (count, depth), width = left.shape, right.shape[1]
+    if depth != len(right) or width < STRIP:
+        raise ValueError("the matrices do not fit")
     product = aligned(count * width).reshape(count, width)
     zero = load_strip(right, 0) * 0
     for column in range(0, width, STRIP):
