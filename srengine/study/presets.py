@@ -59,8 +59,8 @@ def _read() -> dict[str, dict[str, dict[str, Any]]]:
 
     try:
         stored = tomllib.loads(location().read_text("utf-8-sig"))
-        if stored.pop("format", FORMAT) != FORMAT:
-            raise ValueError("it needs a newer SRViewer")
+        if (version := stored.pop("format", FORMAT)) != FORMAT:
+            raise ValueError(f"its format is {version!r}, and this SRViewer knows only {FORMAT}")
         return msgspec.convert(stored, dict[str, dict[str, dict[str, Any]]])
     except FileNotFoundError:
         return {}
