@@ -48,7 +48,7 @@ def locate(file: File, project: Path, moved: Mapping[str, Path]) -> Path:
     spelled = PurePosixPath(file.path)
     places = [
         *(new for old, new in moved.items() if PurePosixPath(old) == spelled),
-        Path(os.path.normpath(project.parent.resolve() / spelled)),
+        Path(os.path.normpath(project.parent.resolve() / file.path)),  # with its drive
         *(
             new.parent / spelled.name
             for old, new in moved.items()
