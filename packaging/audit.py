@@ -30,8 +30,9 @@ ALLOWED = {
     "GPL-2.0-or-later WITH Bootloader-exception",
     "LicenseRef-Microsoft-Redistributable",
 }
-# Their metadata also covers build tools, which are not shipped.
 SHIPPED_UNDER = {
+    "llvmlite": "BSD-2-Clause AND Apache-2.0 WITH LLVM-exception",  # undeclared on Windows
+    # Their metadata also covers the build tools, which are not shipped.
     "pyinstaller": "GPL-2.0-or-later WITH Bootloader-exception AND Apache-2.0",
     "pyinstaller-hooks-contrib": "Apache-2.0",
 }

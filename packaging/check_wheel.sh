@@ -8,7 +8,7 @@ uv() { python3 -m uv "$@"; }
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 uv build --quiet --out-dir "$scratch"
-uv export --quiet --locked --no-dev --no-emit-project --output-file "$scratch/requirements.txt"
+uv export --quiet --locked --no-default-groups --no-emit-project --output-file "$scratch/requirements.txt"
 uv venv --quiet "$scratch/env"
 uv pip install --quiet --python "$scratch/env" -r "$scratch/requirements.txt" "$scratch"/*.whl
 cd "$scratch"

@@ -27,8 +27,8 @@ as_user "$bundle/srviewer" --self-test
 
 # The other program, in another folder, must find those kernels.
 cd "$home"
-as_user "$bundle/srengine" samples .
-said=$(as_user "$bundle/srengine" upscale head-mr.dcm enlarged.dcm 2>&1)
+as_user "$bundle/srengine" samples samples
+said=$(as_user "$bundle/srengine" upscale samples/head-mr.dcm enlarged.dcm 2>&1)
 if [[ $said == *Compiling* || ! -s enlarged.dcm ]]; then
     echo "srengine compiled again, or wrote nothing: $said" >&2
     exit 1
