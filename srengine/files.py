@@ -1,7 +1,8 @@
 """Where the shipped files are, and how any file is written."""
 
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import resources
@@ -28,8 +29,8 @@ def cache_folder() -> Path:
 def drafting(path: Path) -> Iterator[Path]:
     """A hidden place for a file or a folder, which becomes `path` only if the block succeeds."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
+        with _hidden_folder(path.parent) as folder:
+            draft = folder / path.name
             yield draft
             for file in draft.iterdir() if draft.is_dir() else [draft]:
                 with file.open("r+b") as stream:
@@ -46,3 +47,13 @@ def write_atomically(path: Path, contents: bytes) -> None:
     """The file is either whole or untouched."""
     with drafting(path) as draft:
         draft.write_bytes(contents)
+
+
+@contextmanager
+def _hidden_folder(parent: Path) -> Iterator[Path]:
+    """Not `tempfile`'s: on Windows, a file made in one stays its owner's alone when moved out."""
+    (folder := parent / f".draft-{secrets.token_hex(4)}").mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
