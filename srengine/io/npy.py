@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from srengine.arrays import Pixels
 from srengine.io.guards import Unreadable
 from srengine.io.raster import raster_series
 from srengine.io.series import Derivation, Series
@@ -17,13 +18,25 @@ def recognises(file: File) -> bool:
 def read(file: File) -> list[Series]:
     if b"'|O'" in file.head[:64]:
         raise Unreadable("it holds Python objects, not real numbers")
-    array = np.load(file.open()) if isinstance(file, Member) else np.load(file.path, mmap_mode="r")
+    if isinstance(file, Member):
+        stack = _as_stack(np.load(file.open()))
+        return [raster_series(file, stack.shape, stack.dtype, lambda index: stack[index])]
+    stack = _mapped(file)
+    return [raster_series(file, stack.shape, stack.dtype, lambda i: np.array(_mapped(file)[i]))]
+
+
+def _mapped(file: File) -> Pixels:
+    """Anew for each slice, since Windows lets nobody replace a file while it is mapped."""
+    with file.open():  # which refuses a file that has changed
+        return _as_stack(np.load(file.path, mmap_mode="r"))
+
+
+def _as_stack(array: Pixels) -> Pixels:
     if not 2 <= array.ndim <= 4:
         raise Unreadable(f"an array of shape {array.shape} is not an image or a stack of images")
     if array.ndim == 2 or (array.ndim == 3 and array.shape[2] > 4):
         array = array[..., None]
-    stack = array if array.ndim == 4 else array[None]
-    return [raster_series(file, stack.shape, stack.dtype, lambda index: stack[index])]
+    return array if array.ndim == 4 else array[None]
 
 
 def write(path: Path, result: Series, source: Series, derivation: Derivation) -> None:

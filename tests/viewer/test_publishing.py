@@ -252,7 +252,8 @@ def test_the_copied_script_gives_the_windows_numbers(
     state.set_enhancing(enhancing)
     wait(desk)
     if not enhancing:
-        state.add_extra(supply(desk, tmp_path / 'it\'s "net".npy', volume[3] + 3))
+        name = "it's net.npy" if os.name == "nt" else 'it\'s "net".npy'  # Windows allows no "
+        state.add_extra(supply(desk, tmp_path / name, volume[3] + 3))
         state.set_degradation(Degradation())
         state.set_pair(supply(desk, tmp_path / "low.npy", volume[3, ::2, ::2]))
         desk.view.convention.set(Convention.BODY)

@@ -79,3 +79,13 @@ def test_a_stack_forgets_old_slices():
     for index in [*range(40), 39, 0]:
         stack[index]
     assert loaded == [*range(40), 0]
+
+
+def test_an_open_array_can_be_replaced_and_is_then_refused(tmp_path):
+    np.save(path := tmp_path / "stack.npy", np.ones((3, 8, 8)))
+    pixels = read(path)[0].pixels
+    first = pixels[0]
+    np.save(path, np.zeros((4, 8, 8)))
+    assert first.all()
+    with pytest.raises(InputError, match="changed"):
+        pixels[1]
