@@ -54,8 +54,8 @@ def main(installer: Path) -> None:
     assert not outdated.exists()
 
     assert "passed" in run(FOLDER / "srviewer.exe", "--self-test")
-    run(FOLDER / "srengine.exe", "samples", CACHE)
-    said = run(FOLDER / "srengine.exe", "upscale", CACHE / "head-mr.dcm", CACHE / "enlarged.dcm")
+    run(FOLDER / "srengine.exe", "samples", samples := CACHE / "samples")
+    said = run(FOLDER / "srengine.exe", "upscale", samples / "head-mr.dcm", samples / "big.dcm")
     assert "Compiling" not in said
     assert all(traces().values()), traces()
 
