@@ -20,7 +20,7 @@ from xxhash import xxh3_64
 from srengine.files import cache_folder
 
 ENGINE = Path(__file__).parent
-UNSEEN_BY_KERNELS = {"cli", "io", "study"}
+UNSEEN_BY_KERNELS = {"cli", "io", "resources", "study"}
 
 
 def keep_on_disk(dispatcher: Any) -> None:
