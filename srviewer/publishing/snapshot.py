@@ -14,7 +14,6 @@ from srengine.study.publishing.document import Camera, View, Wipe
 from srengine.study.publishing.opening import Reopened, reopen
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.project import Comparison, Project
-from srengine.study.setups import Setup
 from srviewer.slices import Request, Slice, Study, prepare
 from srviewer.state import State
 from srviewer.view import Option
@@ -32,9 +31,7 @@ def load(path: Path, moved: Mapping[str, Path]) -> Loaded:
     """For a worker. Whatever can go wrong does so here, before anything open is touched."""
     reopened = reopen(path, moved)
     project = reopened.project
-    degradation = project.enhance if project.enhancing else project.evaluate
-    setup = Setup(project.enhancing, degradation, project.pair_on(project.shown))
-    first = prepare(Request(*project.shown, setup), project.methods)
+    first = prepare(Request(*project.shown, project.setup(project.shown)), project.methods)
     if not first.trial:
         raise InputError(first.damage)
     return Loaded(reopened, first)

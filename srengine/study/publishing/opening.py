@@ -9,7 +9,7 @@ from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.methods import METHODS
 from srengine.parameters import Parameters
-from srengine.study.entries import Entry, Setting, distinct
+from srengine.study.entries import Entry, Setting, own_title
 from srengine.study.maps import Map
 from srengine.study.protocols import PROTOCOLS
 from srengine.study.publishing.document import File, Images, Pin, Place, Values, load
@@ -97,9 +97,9 @@ class _Reader:
                     f"{self._path.name} uses the method {name!r}, which is not installed; "
                     "install the package that provides it."
                 )
-        taken = [*(method.title for method in METHODS.values()), "Original", "Acquired", "LR"]
+        taken: list[str] = []
         for panel in document.panels:
-            if distinct(panel.title, taken) != panel.title:
+            if own_title(panel.title, taken) != panel.title:
                 raise self._refusal(f"two panels have the title {panel.title!r}")
             taken.append(panel.title)
         if (document.mode, document.display.map) == ("enhance", Map.SSIM):

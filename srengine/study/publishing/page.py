@@ -59,6 +59,7 @@ def house_style() -> Iterator[None]:
                 "font.family": ["DejaVu Sans", *installed, "sans-serif"],
                 "font.size": POINTS,
                 "text.parse_math": False,
+                "text.hinting": "no_hinting",  # or a PNG's lines come out wider than measured
                 "pdf.fonttype": 42,
                 "svg.fonttype": "none",
                 "svg.hashsalt": "SRViewer",

@@ -9,16 +9,17 @@ from srengine import methods
 from srengine.degradation import Degradation
 from srengine.io import Series
 from srengine.parameters import Parameters
-from srengine.study.entries import Entry, Setting
-from srengine.study.protocols import DEFAULT_PROTOCOL, PROTOCOLS
+from srengine.study.entries import Entry, Setting, shown_entries
+from srengine.study.protocols import DEFAULT_PROTOCOL
 from srengine.study.publishing.display import Display
 from srengine.study.publishing.document import Numbers, View
 from srengine.study.publishing.figure import draw_comparison, write_comparison
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.sources import refuse_overwriting
+from srengine.study.setups import Setup
 from srengine.study.shapes import Figure, Kind
 from srengine.study.supplied import Supplied
-from srengine.study.trial import Enhancement, Enlargement, Original, Outcome, Trial
+from srengine.study.trial import Enlargement, Original, Outcome
 
 Slice: TypeAlias = tuple[Series, int]
 
@@ -77,16 +78,16 @@ class Project:
         return self.pair if self.pair and self.pair.covers(*on) and not self.enhancing else None
 
     def entries(self, on: Slice) -> list[Entry]:
-        tuned = (Setting(methods.find(m).title, m, self.parameters_of(m)) for m in self.methods)
-        return [*tuned, *(e for e in self.extras if isinstance(e, Setting) or e.covers(*on))]
+        tuned = {method: self.parameters_of(method) for method in self.methods}
+        extras = {f"extra {entry.title}": entry for entry in self.extras}
+        return list(shown_entries(tuned, extras, on).values())
+
+    def setup(self, on: Slice) -> Setup:
+        degradation = self.enhance if self.enhancing else self.evaluate
+        return Setup(self.enhancing, degradation, self.pair_on(on))
 
     def trial(self, on: Slice) -> Enlargement[Any]:
-        original, pair = Original(*on), self.pair_on(on)
-        degradation = self.enhance if self.enhancing else self.evaluate
-        if isinstance(degradation, str):
-            degradation = PROTOCOLS[degradation].degradation(original.value_range)
-        make = Enhancement if self.enhancing else pair.trial if pair else Trial
-        return make(original, degradation)
+        return self.setup(on).trial(Original(*on))
 
     def run(self, on: Slice | None = None) -> Comparison:
         """Reconstruct a slice; by default, the one that is shown."""
