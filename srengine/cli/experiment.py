@@ -31,7 +31,7 @@ OPTIONS = (
         "--low",
         type=Path,
         help="Real low-resolution images to start from, matched by file name. The degradation is "
-        "then only what the methods assume.",
+        "then only what the methods assume: by default, unknown blur and noise.",
     ),
     click.option(
         "--protocol",
@@ -82,7 +82,9 @@ def conditions_from(options: Mapping[str, Any]) -> "Conditions":
     given = [name for name in values if source(name) != click.core.ParameterSource.DEFAULT]
     if options["protocol"] and (clashing := [name for name in given if name != "seed"]):
         raise InputError(f"--protocol sets the degradation, so leave out --{clashing[0]}.")
-    return Conditions(Degradation(**values), options["protocol"], Scoring.parse(options["score"]))
+    unstated = selection_from(options, {}).unstated_degradation()
+    degradation = unstated.replace(**{name: values[name] for name in given})
+    return Conditions(degradation, options["protocol"], Scoring.parse(options["score"]))
 
 
 def conduct(experiment: "Experiment", options: Mapping[str, Any]) -> None:

@@ -168,8 +168,11 @@ def test_real_low_resolution_partners_replace_the_degradation(photos, tmp_path, 
         truth.append(
             psnr(load(path), srengine.reconstruct(low, "bicubic", srengine.Degradation()), 2)
         )
-    found = results("compare", photos, "--low", lows, "--methods", "bicubic", "--blur", "box")
+    found = results("compare", photos, "--low", lows, "--methods", "bicubic")
     assert scores(found, "Bicubic") == pytest.approx(truth, abs=1e-3)
+    assert srengine.Degradation(**found["protocol"]["degradation"]).unknown
+    copied = compare_command(Selection([photos], low=lows), [], Conditions())
+    assert "--blur gaussian --noise 0" in copied
     assert "real low-resolution" in found["protocol"]["in_words"]["Degradation"]
 
 

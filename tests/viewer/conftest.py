@@ -103,6 +103,8 @@ class User:
 @pytest.fixture(scope="session")
 def application(qapp):
     theme.apply(qapp)
+    gc.collect()
+    gc.freeze()  # or each test's collection would walk through all the libraries again
 
 
 @pytest.fixture

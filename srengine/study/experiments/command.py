@@ -43,7 +43,7 @@ def _command(name: str, selection: Selection, conditions: Conditions, own: Seque
     words += ["--low", str(selection.low.absolute())] if selection.low else []
     words += own
     words += ["--protocol", conditions.protocol] * bool(conditions.protocol)
-    for key, text in _differing(conditions.degradation, Conditions().degradation):
+    for key, text in _differing(conditions.degradation, selection.unstated_degradation()):
         words += [f"--{key}", text] * (key == "seed" or not conditions.protocol)
     words += [f"--score={conditions.scoring.format()}"] * (conditions.scoring != Scoring())
     return quoted(words)

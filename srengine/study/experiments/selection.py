@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.monitor import check_cancelled
+from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.partners import Partners
 
 
@@ -41,6 +43,10 @@ class Selection:
     slices: str = "all"
     low: Path | None = None
     others: Mapping[str, Path] = field(default_factory=dict)
+
+    def unstated_degradation(self) -> Degradation:
+        """Undoing a blur that real images do not have would amplify their noise."""
+        return Degradation() if self.low else Conditions().degradation
 
     def gather(self) -> Images:
         """Reads headers only. A path that cannot be read is named, and the rest go on."""
