@@ -85,3 +85,6 @@ class Degradation(Parameters):
         if self.noise:
             low += self.noise * np.random.default_rng(self.seed).standard_normal(low.shape)
         return low
+
+
+TRIAL_DEFAULT = Degradation(scale=3, blur="gaussian", noise=0)  # the Proposed paper's

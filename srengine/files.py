@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
@@ -23,6 +23,11 @@ SAMPLES = {
 
 def cache_folder() -> Path:
     return Path(os.environ.get("SRENGINE_CACHE") or platformdirs.user_cache_dir("SRViewer", False))
+
+
+def is_among(path: Path, files: Iterable[Path]) -> bool:
+    """Under any name or link."""
+    return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
 @contextmanager

@@ -29,6 +29,10 @@ class Parameter:
         return float if self.default is None else type(self.default)
 
     @property
+    def title(self) -> str:
+        return self.label + (self.symbol and f" ({self.symbol})")
+
+    @property
     def allowed(self) -> str:
         if self.choices:
             *others, last = map(str, self.choices)
@@ -110,6 +114,10 @@ class Parameters:
     def rough(self) -> Self:
         """Quicker ones with much the same effect, for a preview."""
         return self
+
+    def changes(self, defaults: "Parameters") -> dict[str, Any]:
+        """The values that differ from those of `defaults`."""
+        return {k: value for k, value in self.values().items() if value != getattr(defaults, k)}
 
     def values(self) -> dict[str, Any]:
         return dataclasses.asdict(self)

@@ -105,7 +105,7 @@ def _start(
     p = chosen.defaults.replace(**parameters)
     result_shape(low, method, degradation)
     low = fill_gaps(low)
-    if not (chosen.run and luma(low).min() < luma(low).max()):
+    if not (chosen.run and (grey := luma(low)).min() < grey.max()):
         return iter([Step(interpolate(low[part], degradation.scale), 1.0)]), lambda image: image
     posed = Posed(low, chosen, p, degradation, padding, part)
     return _estimates(chosen, posed.problem, p), posed.restore

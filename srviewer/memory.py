@@ -28,7 +28,7 @@ def save(window: "MainWindow", settings: QSettings) -> None:
         ],
         "methods": state.methods,
         "parameters": {  # only the changed ones, so that better defaults reach everyone
-            name: dict(parameters.values().items() - METHODS[name].defaults.values().items())
+            name: parameters.changes(METHODS[name].defaults)
             for name, parameters in state.parameters.items()
         },
         "recent": [str(path) for path in window.recent.value],

@@ -5,11 +5,12 @@ from pathlib import Path
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
 from srengine.errors import InputError
+from srengine.files import is_among
 from srviewer.window import MainWindow
 
 
 def screenshot(window: MainWindow, source: Path, target: Path) -> None:
-    if target.exists() and source.exists() and target.samefile(source):
+    if is_among(target, [source]):
         raise InputError(f"{target.name} is the input; choose another name for the screenshot.")
     open_and_wait(window, source)
     if not window.screenshot().save(str(target)):

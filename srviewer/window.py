@@ -62,6 +62,10 @@ class MainWindow(QMainWindow):
     def open(self, paths: Sequence[Path]) -> None:
         self.publishing.open(paths)
 
+    def remember(self, paths: Sequence[Path]) -> None:
+        """These become the recent files, the latest first."""
+        self.recent.set(list(dict.fromkeys(paths))[:MOST_RECENT])
+
     def choose_files(self) -> None:
         if paths := QFileDialog.getOpenFileNames(self, "Open scans or images", self._folder())[0]:
             self.open([Path(path) for path in paths])
@@ -224,7 +228,7 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentWidget(self.grid if study.series else self.welcome)
         self.grid.setFocus()
         opened = [path.absolute() for path in study.paths if path not in SAMPLES.values()]
-        self.recent.set(list(dict.fromkeys([*opened, *self.recent.value]))[:MOST_RECENT])
+        self.remember([*opened, *self.recent.value])
 
     def _folder(self) -> str:
         return str(self.recent.value[0].parent) if self.recent.value else ""

@@ -6,13 +6,13 @@ from typing import Any
 import click
 
 from srengine.cli.options import degradation_options, one_series, writing_options
-from srengine.degradation import Degradation
+from srengine.degradation import TRIAL_DEFAULT, Degradation
 
 
 @click.command()
 @click.argument("source", metavar="IN", type=Path)
 @click.argument("target", metavar="OUT", type=Path)
-@degradation_options(Degradation(scale=3, blur="gaussian", noise=0))
+@degradation_options(TRIAL_DEFAULT)
 @writing_options
 def degrade(source: Path, target: Path, number: int | None, overwrite: bool, **known: Any) -> None:
     """Write the low-resolution version of IN, as the input for another program.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from srengine.cli.options import degradation_options, preset_option, set_option
-from srengine.degradation import Degradation
+from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ OPTIONS = (
         default="",
         help='A paper\'s degradation, such as "Yang and MCA papers" or "Proposed paper, noisy".',
     ),
-    degradation_options(Degradation(scale=3, blur="gaussian", noise=0)),
+    degradation_options(TRIAL_DEFAULT),
     click.option(
         "--score",
         metavar="papers|body|LOW:HIGH",

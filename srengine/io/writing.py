@@ -11,7 +11,7 @@ import numpy as np
 
 from srengine.arrays import Floats, Shape
 from srengine.errors import InputError
-from srengine.files import drafting
+from srengine.files import drafting, is_among
 from srengine.io import nifti, npy, picture, tiff
 from srengine.io.dicom import export
 from srengine.io.series import Derivation, Series
@@ -80,7 +80,7 @@ def _check_free(path: Path, source: Series, overwrite: bool) -> None:
         if any(path.iterdir()):
             raise InputError(f"{path.name} is not empty; name a new folder for the series.")
     elif path.exists():
-        if any(file.exists() and path.samefile(file) for file in source.files):
+        if is_among(path, source.files):
             raise InputError(f"{path.name} is the input; choose another name for the result.")
         if not (overwrite and path.is_file()):
             raise InputError(f"{path.name} exists; choose another name, or ask to overwrite it.")

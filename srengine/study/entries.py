@@ -25,9 +25,8 @@ class Setting:
         chosen = methods.find(method)
         presets = {"default": chosen.defaults, **chosen.presets}
         words = [name for name, preset in presets.items() if preset == parameters][:1] or [
-            f"{p.symbol or p.name}={Path(p.format(value)).name}"
-            for p in parameters.describe()
-            if (value := getattr(parameters, p.name)) != getattr(chosen.defaults, p.name)
+            f"{(p := parameters.find(name)).symbol or name}={Path(p.format(value)).name}"
+            for name, value in parameters.changes(chosen.defaults).items()
         ]
         shown = words[:2] + ["…"] * (len(words) > 2)
         return cls(f"{chosen.title} ({', '.join(shown)})", method, parameters)

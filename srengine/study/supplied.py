@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 
 from srengine.arrays import Floats, Pixels
-from srengine.colour import each_channel, is_colour, luma
+from srengine.colour import is_colour, luma
 from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Series, read
 from srengine.outliers import fill_gaps, without_padding
-from srengine.resampling import resize
+from srengine.posing import interpolate
 from srengine.study.alignment import mismatch
 from srengine.study.trial import Enlargement, Original, Outcome, Trial
 
@@ -57,7 +57,7 @@ class Supplied:
             )
         expected = trial.reference.image
         if expected.shape[:2] != trial.shape:
-            expected = each_channel(lambda plane: resize(plane, trial.shape), trial.original.image)
+            expected = interpolate(trial.original.image, trial.degradation.scale)
         remark = mismatch(image, expected, self.title)
         return Outcome(image, 1.0, trial.judge(image), math.nan, {}, remark=remark)
 

@@ -34,7 +34,7 @@ class ParameterForm(QWidget):
         column.setSpacing(3)
         files_last = sorted(defaults.describe(), key=lambda described: described.default == "")
         for described in files_last:
-            label = Label(described.label + (described.symbol and f" ({described.symbol})"))
+            label = Label(described.title)
             editor = editor_for(described, partial(self._edit, described))
             digits = 9 if sliders and described.kind is not str else 13
             editor.setFixedWidth(digits * self.fontMetrics().horizontalAdvance("0"))

@@ -59,7 +59,7 @@ class AxisRow(QWidget):
         if self._optional:
             self.parameter.addItem("nothing else", None)
         for name, described in known.items():
-            self.parameter.addItem(axes.title(described), name)
+            self.parameter.addItem(described.title, name)
         self.choose(chosen if chosen in known or self._optional else FIRST_PARAMETER)
         self.parameter.view().setMinimumWidth(self.parameter.view().sizeHintForColumn(0) + 24)
 

@@ -112,7 +112,7 @@ class Projects:
             save(with_numbers(project, comparison) if comparison else project, path)
 
         def saved() -> None:
-            self._remember(path, self._window.recent.value)
+            self._window.remember([path.absolute(), *self._window.recent.value])
             if state.study is study:
                 self._snapshots.saved_camera = project.view.camera
                 self._name(path, project)
@@ -164,7 +164,7 @@ class Projects:
     def _show(self, path: Path, loaded: Loaded, relocated: bool) -> None:
         (project, change, note), earlier = loaded.reopened, self._window.recent.value
         self._snapshots.restore(project, loaded.first)
-        self._remember(path, earlier)  # in place of its sources
+        self._window.remember([path.absolute(), *earlier])  # in place of its sources
         # The new places of moved files are a change to be saved.
         self._name(path, None if relocated else self._snapshots.take())
         if change:
@@ -184,11 +184,6 @@ class Projects:
 
     def _show_modified(self) -> None:
         self._window.setWindowModified(self.modified)
-
-    def _remember(self, path: Path, earlier: list[Path]) -> None:
-        from srviewer.window import MOST_RECENT  # which imports this module
-
-        self._window.recent.set(list(dict.fromkeys([path.absolute(), *earlier]))[:MOST_RECENT])
 
     def _folder(self) -> Path:
         recent = self._window.recent.value

@@ -41,7 +41,7 @@ class Axis(NamedTuple):
 
     @property
     def title(self) -> str:
-        return title(self.parameter)
+        return self.parameter.title
 
     @property
     def labels(self) -> list[str]:
@@ -63,10 +63,6 @@ class Axis(NamedTuple):
             return False
         gaps = np.diff(sorted(self.values)), np.diff(np.log(sorted(self.values)))
         return bool(gaps[1].std() / gaps[1].mean() < gaps[0].std() / gaps[0].mean() / 2)
-
-
-def title(described: Parameter) -> str:
-    return described.label + (described.symbol and f" ({described.symbol})")
 
 
 def variables(parameters: Parameters) -> dict[str, Parameter]:

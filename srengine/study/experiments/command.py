@@ -55,6 +55,5 @@ def _changes(setting: Setting) -> list[str]:
 
 
 def _differing(chosen: Parameters, defaults: Parameters) -> Iterator[tuple[str, str]]:
-    for described in chosen.describe():
-        if (value := getattr(chosen, described.name)) != getattr(defaults, described.name):
-            yield described.name, described.format(value)
+    for name, value in chosen.changes(defaults).items():
+        yield name, chosen.find(name).format(value)

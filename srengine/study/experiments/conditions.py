@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from srengine.degradation import Degradation
+from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.metrics import Scorer
 from srengine.study.conventions import Convention, scorer_for
@@ -57,7 +57,7 @@ class Scoring:
 class Conditions:
     """With a `protocol`, whose noise follows each image's range, `degradation` gives the seed."""
 
-    degradation: Degradation = Degradation(scale=3, blur="gaussian", noise=0)
+    degradation: Degradation = TRIAL_DEFAULT
     protocol: str = ""
     scoring: Scoring = Scoring()
 

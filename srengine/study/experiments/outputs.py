@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from srengine.errors import InputError
-from srengine.files import write_atomically
+from srengine.files import is_among, write_atomically
 from srengine.study.experiments.experiment import Experiment
 from srengine.study.experiments.formats import FORMATS
 from srengine.study.publishing.figure import format_of
@@ -48,6 +48,4 @@ def _is_input(path: Path, experiment: Experiment) -> bool:
     given = [*selection.paths, *selection.others.values(), *filter(None, [selection.low])]
     among = any(path.resolve().is_relative_to(each.resolve()) for each in given)
     files = (*given, *experiment.images.files, *experiment.dictionaries)
-    return (among and path.suffix.lower() not in NEVER_IMAGES) or any(
-        file.exists() and path.samefile(file) for file in files
-    )
+    return (among and path.suffix.lower() not in NEVER_IMAGES) or is_among(path, files)

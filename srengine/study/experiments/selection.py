@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from srengine.degradation import Degradation
+from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.monitor import check_cancelled
-from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.partners import Partners
 
 
@@ -46,7 +45,7 @@ class Selection:
 
     def unstated_degradation(self) -> Degradation:
         """Undoing a blur that real images do not have would amplify their noise."""
-        return Degradation() if self.low else Conditions().degradation
+        return Degradation() if self.low else TRIAL_DEFAULT
 
     def gather(self) -> Images:
         """Reads headers only. A path that cannot be read is named, and the rest go on."""

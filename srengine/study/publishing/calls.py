@@ -92,11 +92,9 @@ def as_python(project: Project, trial: Enlargement[Any]) -> str:
 
 
 def _changes(setting: Setting) -> dict[str, Any]:
-    defaults = METHODS[setting.method].defaults.values()
     return {
         name: str(Path(value).absolute()) if name == "dictionary" else value
-        for name, value in setting.parameters.values().items()
-        if value != defaults[name]
+        for name, value in setting.parameters.changes(METHODS[setting.method].defaults).items()
     }
 
 

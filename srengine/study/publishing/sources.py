@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from srengine.errors import InputError
+from srengine.files import is_among
 from srengine.io import SAMPLES, Series
 from srengine.io.dicom.instance import is_directory
 from srengine.io.guards import reading
@@ -23,7 +24,7 @@ class Moved(InputError):
 
 
 def refuse_overwriting(target: Path, inputs: Iterable[Path]) -> None:
-    if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
+    if is_among(target, inputs):
         raise InputError(f"{target.name} is one of the inputs; choose another name.")
 
 
