@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from srengine.files import cache_folder
+from srengine.system.files import cache_folder
 
 # Matplotlib's list of fonts is slow to make, and must not be mixed with another installation's.
 os.environ["MPLCONFIGDIR"] = str(cache_folder() / "matplotlib")

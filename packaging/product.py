@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from srengine import __version__
-from srengine.files import RESOURCES
+from srengine.system.files import RESOURCES
 
 NAME, VERSION = "SRViewer", __version__
 SUMMARY = "Compare super-resolution methods on MRI, CT and photographs"

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from srengine.errors import InputError
     from srengine.io import read
     from srengine.metrics import Scorer
-    from srengine.reconstruction import reconstruct, steps
+    from srengine.pipeline.reconstruction import reconstruct, steps
 
 __all__ = ["Degradation", "InputError", "Scorer", "read", "reconstruct", "steps"]
 __version__ = "0.1.0"
@@ -18,8 +18,8 @@ _HOMES = {
     "InputError": "errors",
     "Scorer": "metrics",
     "read": "io",
-    "reconstruct": "reconstruction",
-    "steps": "reconstruction",
+    "reconstruct": "pipeline.reconstruction",
+    "steps": "pipeline.reconstruction",
 }
 
 

@@ -60,7 +60,7 @@ class Degradation(Parameters):
 
     def crop(self, image: "Pixels") -> "Pixels":
         """The part of `image` that whole low-resolution pixels cover."""
-        from srengine.colour import as_image
+        from srengine.imaging.colour import as_image
 
         image = as_image(image)
         rows, columns = (size - size % self.scale for size in image.shape[:2])
@@ -75,9 +75,9 @@ class Degradation(Parameters):
         """The low-resolution version of `crop(image)`, as float32 in the same units."""
         import numpy as np
 
-        from srengine.acquisition import acquisition
-        from srengine.colour import each_channel
-        from srengine.outliers import fill_gaps
+        from srengine.imaging.acquisition import acquisition
+        from srengine.imaging.colour import each_channel
+        from srengine.imaging.outliers import fill_gaps
 
         image = fill_gaps(self.crop(image))
         shape = (image.shape[0] // self.scale, image.shape[1] // self.scale)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from srengine.arrays import Floats, Pixels
-from srengine.colour import as_image, is_colour, luma, without_alpha
 from srengine.errors import InputError
-from srengine.resampling import Separable, gaussian_matrix
+from srengine.imaging.colour import as_image, is_colour, luma, without_alpha
+from srengine.imaging.resampling import Separable, gaussian_matrix
 
 SSIM_RADIUS = 5  # Wang's 11×11 window
 

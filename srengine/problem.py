@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from srengine.acquisition import Acquisition
 from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
+from srengine.imaging.acquisition import Acquisition
+from srengine.imaging.resampling import resize
 from srengine.learning.store import Arrays, Recipe
 from srengine.parameters import Parameters, parameter
-from srengine.resampling import resize
 
 HEDGE = 0.35
 

@@ -15,7 +15,7 @@ from srengine.cli.sweep import sweep
 from srengine.cli.train import train
 from srengine.cli.upscale import upscale
 from srengine.monitor import watch
-from srengine.program import Program
+from srengine.system.program import Program
 
 
 class _Commands(Program, click.Group):

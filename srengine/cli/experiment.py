@@ -90,7 +90,7 @@ def conditions_from(options: Mapping[str, Any]) -> "Conditions":
 def conduct(experiment: "Experiment", options: Mapping[str, Any]) -> None:
     """The tables go to standard output, and all else to standard error."""
     from srengine.study.experiments import outputs
-    from srengine.study.experiments.formats import as_plain_text
+    from srengine.tables.formats import as_plain_text
 
     targets = {kind: options[kind] for kind in (*TABLES, "figure") if options[kind]}
     outputs.check(experiment, targets)

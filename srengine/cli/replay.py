@@ -8,7 +8,7 @@ import click
 from srengine.errors import InputError
 
 if TYPE_CHECKING:
-    from srengine.study.sheet import Sheet
+    from srengine.tables.table import Sheet
 
 
 @click.command()
@@ -29,11 +29,11 @@ def replay(
 
     The exit status is 1 if a source or a number is not as it was saved.
     """
-    from srengine.files import write_atomically
     from srengine.study.publishing.figure import format_of
     from srengine.study.publishing.numbers import as_csv, findings
     from srengine.study.publishing.opening import reopen
     from srengine.study.publishing.sources import Moved, refuse_overwriting
+    from srengine.system.files import write_atomically
 
     if figure:
         format_of(figure)

@@ -10,7 +10,7 @@ import click
 @click.argument("folder", type=Path)
 def samples(folder: Path) -> None:
     """Copy the built-in samples to the new FOLDER, to try the other commands on."""
-    from srengine.files import SAMPLES, drafting
+    from srengine.system.files import SAMPLES, drafting
 
     with drafting(folder.absolute()) as draft:
         draft.mkdir()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from srengine.arrays import Pixels
-from srengine.colour import is_colour
+from srengine.imaging.colour import is_colour
 from srengine.io.guards import DAMAGED, Unreadable, check_shape
 from srengine.io.raster import raster_series
 from srengine.io.series import Derivation, Series

@@ -11,12 +11,12 @@ import numpy as np
 
 from srengine.arrays import Floats, Shape
 from srengine.errors import InputError
-from srengine.files import drafting, is_among
 from srengine.io import nifti, npy, picture, tiff
 from srengine.io.dicom import export
 from srengine.io.series import Derivation, Series
 from srengine.io.stack import Stack
 from srengine.monitor import check_cancelled
+from srengine.system.files import drafting, is_among
 
 
 class Format(NamedTuple):

@@ -8,10 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from srengine.arrays import Floats, Indices, Pixels
+from srengine.compute.parallel import spread
 from srengine.learning.kmeans import assign, kmeans, members, nearest
 from srengine.learning.photographs import random_origins, require_enough
-from srengine.parallel import spread
-from srengine.patches import (
+from srengine.patches.grid import (
     PatchGrid,
     centred,
     cosine_basis,

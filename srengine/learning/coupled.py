@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from srengine.arrays import Floats, Indices
-from srengine.coding import Lasso
 from srengine.degradation import Degradation
+from srengine.imaging.resampling import resize
 from srengine.learning.features import Derivatives
 from srengine.learning.photographs import random_origins, require_enough
 from srengine.learning.store import Arrays
 from srengine.monitor import announce
-from srengine.patches import centred, extract, lengths
-from srengine.resampling import resize
+from srengine.patches.grid import centred, extract, lengths
+from srengine.patches.lasso import Lasso
 
 ATOMS = 1024
 SAMPLES = 100_000

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from srengine.arrays import Floats, Indices
-from srengine.patches import flatten, gather
+from srengine.patches.grid import flatten, gather
 
 LEAST_CURVATURE = 10.0  # below it, 1/f″ fades to zero rather than growing without bound
 

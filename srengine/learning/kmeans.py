@@ -3,8 +3,8 @@
 import numpy as np
 
 from srengine.arrays import Floats, Indices
-from srengine.parallel import by_rows
-from srengine.simd import kernel
+from srengine.compute.parallel import by_rows
+from srengine.compute.simd import kernel
 
 
 def nearest(points: Floats, centres: Floats) -> Indices:

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import linalg
 
 from srengine.arrays import Floats
-from srengine.coding import Lasso
+from srengine.imaging.resampling import Matrix
 from srengine.monitor import announce, check_cancelled
-from srengine.resampling import Matrix
+from srengine.patches.lasso import Lasso
 
 BATCH = 40_000
 

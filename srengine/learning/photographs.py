@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from srengine.arrays import Floats, Indices
+from srengine.compute.parallel import spread
 from srengine.errors import InputError
-from srengine.files import RESOURCES
-from srengine.parallel import spread
+from srengine.system.files import RESOURCES
 
 LEAST_PATCHES = 2000
 

@@ -19,10 +19,10 @@ import numpy as np
 
 from srengine import __version__
 from srengine.arrays import Floats, Pixels
+from srengine.compute.parallel import serial_blas
 from srengine.errors import InputError
-from srengine.files import RESOURCES, cache_folder, write_atomically
 from srengine.learning.photographs import photographs
-from srengine.parallel import serial_blas
+from srengine.system.files import RESOURCES, cache_folder, write_atomically
 
 Arrays: TypeAlias = dict[str, Pixels]
 

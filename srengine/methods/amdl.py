@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from srengine.priors.adaptive import AdaptiveModel, AdaptiveParameters, photograph_recipe
+from srengine.methods.adaptive import AdaptiveModel, AdaptiveParameters, photograph_recipe
+from srengine.methods.solver import solve
 from srengine.problem import Method, Problem, Step
-from srengine.solver import solve
 
 AS_PUBLISHED = AdaptiveParameters(
     data_step="gradient",

@@ -9,11 +9,11 @@ from srengine.arrays import Floats
 from srengine.degradation import Degradation
 from srengine.learning.clustered import SubDictionaries, cluster, sample_all_ways
 from srengine.learning.store import Arrays, Recipe
+from srengine.methods.solver import Prior, SolverParameters, solve, sparse_nonlocal_prior
 from srengine.monitor import announce
 from srengine.parameters import parameter
 from srengine.priors.prediction import Predictor, learn_taps
 from srengine.problem import Method, Problem, Step
-from srengine.solver import Prior, SolverParameters, solve, sparse_nonlocal_prior
 
 CLUSTERS = 200
 SAMPLES = 900_000

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from srengine.arrays import Floats
-from srengine.matching import LARGEST_RADIUS
+from srengine.methods.adaptive import AdaptiveModel, AdaptiveParameters, photograph_recipe
+from srengine.methods.solver import Prior, solve
 from srengine.parameters import parameter
-from srengine.patches import PatchGrid
-from srengine.priors.adaptive import AdaptiveModel, AdaptiveParameters, photograph_recipe
+from srengine.patches.grid import PatchGrid
+from srengine.patches.matching import LARGEST_RADIUS
 from srengine.priors.groups import LARGEST_GROUP, LowRankPrior
 from srengine.problem import Method, Problem, Step
-from srengine.solver import Prior, solve
 
 GROUP_PATCH_SIZE = 8
 GROUP_STRIDE = 6

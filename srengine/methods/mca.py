@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 
 from srengine.arrays import Floats
-from srengine.coding import Lasso
 from srengine.degradation import Degradation
+from srengine.imaging.resampling import resize
 from srengine.learning.features import Derivatives
 from srengine.learning.ksvd import ksvd, regress, two_dimensional_pca
 from srengine.learning.photographs import random_origins, require_enough
 from srengine.learning.store import Arrays, Recipe
 from srengine.monitor import announce
 from srengine.parameters import parameter
-from srengine.patches import PatchGrid, extract, flatten, gather, lengths, scatter
+from srengine.patches.grid import PatchGrid, extract, flatten, gather, lengths, scatter
+from srengine.patches.lasso import Lasso
 from srengine.priors.morphology import split
 from srengine.problem import Method, OnePassParameters, Problem, Step
-from srengine.resampling import resize
 from srengine.reuse import reusable
 
 SIZE = 6

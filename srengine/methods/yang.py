@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from srengine.arrays import Floats
-from srengine.coding import Lasso
 from srengine.degradation import Degradation
 from srengine.learning import coupled
 from srengine.learning.features import Derivatives
 from srengine.learning.store import Arrays, Recipe
 from srengine.parameters import parameter
-from srengine.patches import PatchGrid, centred, flatten, gather, lengths, scatter
+from srengine.patches.grid import PatchGrid, centred, flatten, gather, lengths, scatter
+from srengine.patches.lasso import Lasso
 from srengine.problem import Method, OnePassParameters, Problem, Step
 from srengine.reuse import reusable
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from srengine.arrays import Floats, Indices
-from srengine.matching import match
-from srengine.parallel import spread
-from srengine.patches import PatchGrid, flatten, gather, scatter
-from srengine.products import multiply
-from srengine.simd import RUN, kernel, load_run, store
+from srengine.compute.matmul import multiply
+from srengine.compute.parallel import spread
+from srengine.compute.simd import RUN, kernel, load_run, store
+from srengine.patches.grid import PatchGrid, flatten, gather, scatter
+from srengine.patches.matching import match
 
 LARGEST_GROUP = RUN  # a row of a group's matrix is one vector
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from srengine.arrays import Floats
-from srengine.patches import PatchGrid, cosine_basis, extract, scatter
-from srengine.resampling import smooth
+from srengine.imaging.resampling import smooth
+from srengine.patches.grid import PatchGrid, cosine_basis, extract, scatter
 from srengine.reuse import reusable
 
 ROUNDS = 8

@@ -7,10 +7,10 @@ autoregressive term from its eight neighbours.
 import numpy as np
 
 from srengine.arrays import Floats, Indices
+from srengine.compute.simd import kernel
 from srengine.learning.clustered import Clusters
 from srengine.learning.kmeans import members
-from srengine.patches import PatchGrid
-from srengine.simd import kernel
+from srengine.patches.grid import PatchGrid
 
 RING = [(row, column) for row in (-1, 0, 1) for column in (-1, 0, 1) if row or column]
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from srengine.acquisition import Acquisition
 from srengine.arrays import Floats, Shape
-from srengine.matching import match
-from srengine.patches import PatchGrid, blend, flatten, scatter
+from srengine.imaging.acquisition import Acquisition
+from srengine.imaging.resampling import resize
+from srengine.patches.grid import PatchGrid, blend, flatten, scatter
+from srengine.patches.matching import match
 from srengine.priors.similar import shrunk
-from srengine.resampling import resize
 from srengine.reuse import reusable
 
 PATCH_SIZE = 5

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from srengine.acquisition import Acquisition
 from srengine.arrays import Floats, Indices
-from srengine.matching import FAR, Matches, match, weigh
-from srengine.patches import PatchGrid
-from srengine.resampling import resize, smooth
+from srengine.compute.simd import ROW, kernel
+from srengine.imaging.acquisition import Acquisition
+from srengine.imaging.resampling import resize, smooth
+from srengine.patches.grid import PatchGrid
+from srengine.patches.matching import FAR, Matches, match, weigh
 from srengine.reuse import reusable
-from srengine.simd import ROW, kernel
 
 
 class Copy(NamedTuple):

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from srengine.arrays import Floats, Indices
+from srengine.compute.matmul import multiply
+from srengine.compute.simd import STRIP, kernel, load_strip, root, store
 from srengine.learning.clustered import SubDictionaries
-from srengine.patches import PatchGrid, blend, flatten, gather, scatter
+from srengine.patches.grid import PatchGrid, blend, flatten, gather, scatter
 from srengine.priors.similar import SimilarPatches
-from srengine.products import multiply
-from srengine.simd import STRIP, kernel, load_strip, root, store
 
 BATCH = 48  # patches of one class that are transformed together
 EPSILON = 0.3  # ε of Eq. 10, as a share of the threshold level

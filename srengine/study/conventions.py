@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from srengine.arrays import Pixels
-from srengine.colour import luma
+from srengine.imaging.colour import luma
 from srengine.metrics import Region, Scorer
 from srengine.study.trial import Trial
 

@@ -9,7 +9,7 @@ from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Derivation, Series, write
 from srengine.monitor import check_cancelled
-from srengine.reconstruction import reconstruct
+from srengine.pipeline.reconstruction import reconstruct
 from srengine.study.trial import Original
 
 DEGRADED_SUFFIXES = (".tif", ".tiff", ".png", ".npy", ".nii", ".nii.gz")

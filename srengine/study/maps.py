@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from srengine.arrays import Floats
-from srengine.colour import luma
+from srengine.display.layers import Layer
+from srengine.imaging.colour import luma
+from srengine.imaging.resampling import resize
 from srengine.metrics import Scorer
-from srengine.resampling import resize
-from srengine.study.layers import Layer
 from srengine.study.trial import Enlargement
 
 # Black is always "nothing to see". Blue and orange stay apart for the colour-blind.

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import ndimage
 
 from srengine.arrays import Pixels
-from srengine.colour import luma
+from srengine.display.layers import Layer
+from srengine.imaging.colour import luma
 from srengine.metrics import Region, Scorer
-from srengine.study.layers import Layer
 from srengine.study.shapes import Figure, Kind
-from srengine.study.sheet import Column, Sheet
 from srengine.study.trial import Enlargement, Trial
+from srengine.tables.table import Column, Sheet
 
 SAMPLES_PER_PIXEL = 4  # along a line, for each pixel of a result
 

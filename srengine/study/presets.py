@@ -10,8 +10,8 @@ import tomli_w
 
 from srengine import methods
 from srengine.errors import InputError
-from srengine.files import write_atomically
 from srengine.parameters import Parameters
+from srengine.system.files import write_atomically
 
 FORMAT = 1
 DEFAULT = "Default"

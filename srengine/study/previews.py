@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from srengine.arrays import Floats
+from srengine.display.layers import Point
 from srengine.parameters import Parameters
-from srengine.reconstruction import preview
-from srengine.study.layers import Point
+from srengine.pipeline.reconstruction import preview
+from srengine.pipeline.tiling import enlarged
 from srengine.study.trial import Enlargement
-from srengine.tiling import enlarged
 
 FIRST_SIDE = 144  # of a result's pixels: about what can be done between two moves of a hand
 WORTH_A_PREVIEW = 0.4  # of the image; beyond that, the result itself comes as soon

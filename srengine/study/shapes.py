@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from srengine.arrays import Pixels
-from srengine.study.layers import Point
+from srengine.display.layers import Point
 
 
 class Kind(StrEnum):

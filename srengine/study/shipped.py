@@ -3,10 +3,10 @@
 from itertools import product
 
 from srengine.degradation import Degradation
-from srengine.files import write_atomically
 from srengine.learning.photographs import photographs
 from srengine.learning.store import SHIPPED, Recipe
 from srengine.methods import METHODS
+from srengine.system.files import write_atomically
 
 
 def recipes() -> list[Recipe]:

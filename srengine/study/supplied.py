@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from srengine.arrays import Floats, Pixels
-from srengine.colour import is_colour, luma
 from srengine.degradation import Degradation
 from srengine.errors import InputError
+from srengine.imaging.alignment import mismatch
+from srengine.imaging.colour import is_colour, luma
+from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io import Series, read
-from srengine.outliers import fill_gaps, without_padding
-from srengine.posing import interpolate
-from srengine.study.alignment import mismatch
+from srengine.pipeline.normalisation import interpolate
 from srengine.study.trial import Enlargement, Original, Outcome, Trial
 
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from srengine import methods
 from srengine.arrays import Floats
-from srengine.colour import luma
 from srengine.degradation import Degradation
 from srengine.errors import InputError
-from srengine.files import write_atomically
+from srengine.imaging.colour import luma
+from srengine.imaging.outliers import fill_gaps
 from srengine.io import read
 from srengine.monitor import announce, check_cancelled
-from srengine.outliers import fill_gaps
-from srengine.posing import normalise
+from srengine.pipeline.normalisation import normalise
+from srengine.system.files import write_atomically
 
 MOST_PIXELS = 30_000_000  # more would add time, and nothing to the few patches that are drawn
 SMALLEST_SIDE = 32

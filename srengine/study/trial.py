@@ -9,15 +9,15 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from scipy import ndimage
 
-from srengine.acquisition import Acquisition, acquisition
 from srengine.arrays import Floats, Pixels
-from srengine.colour import luma, without_alpha
 from srengine.degradation import Degradation
+from srengine.display.layers import Layer
+from srengine.imaging.acquisition import Acquisition, acquisition
+from srengine.imaging.colour import luma, without_alpha
+from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io.series import Series
 from srengine.metrics import Score, Scorer
-from srengine.outliers import fill_gaps, without_padding
-from srengine.reconstruction import steps
-from srengine.study.layers import Layer
+from srengine.pipeline.reconstruction import steps
 
 Verdict = TypeVar("Verdict")
 

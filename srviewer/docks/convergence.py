@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from srengine.study.entries import Setting
 from srengine.study.trial import Iterate
-from srviewer.docks.plots import colours, new_plot
-from srviewer.state import State
-from srviewer.theme import Label
+from srviewer.model.state import State
+from srviewer.widgets.plots import colours, new_plot
+from srviewer.widgets.theme import Label
 
 QUANTITIES: dict[str, Callable[[Iterate], float]] = {
     "PSNR (dB)": lambda mark: mark.score.psnr,

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from srengine.study.entries import Setting
-from srviewer.state import State
-from srviewer.theme import Label, Line, QuietButton, tip
+from srviewer.model.state import State
+from srviewer.widgets.theme import Label, Line, QuietButton, tip
 
 PAIR = "pair"
 

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.study.measuring import Measurement
-from srengine.study.sheet import Sheet
-from srviewer.analysis import Analysis
-from srviewer.docks.plots import colours, new_plot, swatch
-from srviewer.theme import Label, Line, QuietButton
-from srviewer.tools.figures import Figures
+from srengine.tables.table import Sheet
+from srviewer.model.analysis import Analysis
+from srviewer.model.annotations import Figures
+from srviewer.widgets.plots import colours, new_plot, swatch
+from srviewer.widgets.theme import Label, Line, QuietButton
 
 NOTHING = Measurement(
     Sheet("Nothing is measured on this slice", note="Choose Ellipse, Rectangle or Line, and drag.")

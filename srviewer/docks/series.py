@@ -8,14 +8,14 @@ from PySide6.QtCore import QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QIcon, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from srengine.colour import is_colour, without_alpha
 from srengine.errors import InputError
+from srengine.imaging.colour import is_colour, without_alpha
 from srengine.io import Series
 from srengine.study.trial import Original
-from srviewer.slices import from_the_middle
-from srviewer.state import State
-from srviewer.theme import tip
-from srviewer.worker import Job, Worker
+from srviewer.model.slices import from_the_middle
+from srviewer.model.state import State
+from srviewer.model.worker import Job, Worker
+from srviewer.widgets.theme import tip
 
 THUMBNAIL = 44
 ROW = THUMBNAIL + 6

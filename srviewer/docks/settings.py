@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
 from srengine.methods import METHODS
 from srengine.study.protocols import PROTOCOLS
 from srviewer.docks.extras import Extras
-from srviewer.docks.form import ParameterForm
 from srviewer.docks.presets import PresetList
-from srviewer.state import FIRST_ACQUISITION, FIRST_DEGRADATIONS, State
-from srviewer.theme import Label, QuietButton
-from srviewer.tuner import Tuner
+from srviewer.model.state import FIRST_ACQUISITION, FIRST_DEGRADATIONS, State
+from srviewer.model.tuner import Tuner
+from srviewer.widgets.form import ParameterForm
+from srviewer.widgets.theme import Label, QuietButton
 
 MARGIN = 10  # at the right it holds the scroll bar
 

@@ -13,12 +13,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem
 
-from srviewer import theme
+from srviewer.model.view import View
 from srviewer.panels.content import Picture
 from srviewer.panels.overlay import Overlay
+from srviewer.panels.pointer import GRIP, Pointer
 from srviewer.panels.shading import PictureItem
-from srviewer.tools.pointer import GRIP, Pointer
-from srviewer.view import View
+from srviewer.widgets import theme
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]

@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
+from srengine.display.layers import Layer
 from srengine.metrics import Score
-from srengine.study.layers import Layer
 from srengine.study.maps import Map
 from srengine.study.previews import Box
-from srviewer.analysis import Analysis, Appraisal, sources
-from srviewer.state import State
-from srviewer.view import View
+from srviewer.model.analysis import Analysis, Appraisal, sources
+from srviewer.model.state import State
+from srviewer.model.view import View
 
 
 class Picture(NamedTuple):

@@ -10,16 +10,16 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 from srengine.io import Series
 from srengine.methods import METHODS
 from srengine.study.maps import Map
-from srviewer.analysis import Analysis
+from srviewer.model.analysis import Analysis
+from srviewer.model.annotations import Figures
+from srviewer.model.state import State
+from srviewer.model.view import View
 from srviewer.panels.canvas import Canvas, WipeCanvas
 from srviewer.panels.content import contents
 from srviewer.panels.overlay import Overlay
 from srviewer.panels.panel import Framed, Panel, Wipe
-from srviewer.state import State
-from srviewer.theme import tip
-from srviewer.tools.figures import Figures
-from srviewer.tools.pointer import Pointer
-from srviewer.view import View
+from srviewer.panels.pointer import Pointer
+from srviewer.widgets.theme import tip
 
 GAP = 2
 

@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from srengine.study.maps import Map, scale_of
-from srviewer.state import State
-from srviewer.theme import LINE, Label, Line, tip
-from srviewer.view import View
+from srviewer.model.state import State
+from srviewer.model.view import View
+from srviewer.widgets.theme import LINE, Label, Line, tip
 
 MEANINGS = {
     Map.NONE: "The results themselves.",

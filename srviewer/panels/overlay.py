@@ -16,18 +16,18 @@ from PySide6.QtGui import (
     QPixmap,
 )
 
+from srengine.imaging.orientation import sides
 from srengine.io import Series
 from srengine.study.maps import Map
 from srengine.study.measuring import decimals
-from srengine.study.orientation import sides
 from srengine.study.previews import Box
 from srengine.study.shapes import Kind
-from srviewer import theme
+from srviewer.model.annotations import Figures
+from srviewer.model.state import State
+from srviewer.model.view import View
 from srviewer.panels.content import Picture
-from srviewer.state import State
-from srviewer.tools.figures import Figures
-from srviewer.tools.pointer import outline
-from srviewer.view import View
+from srviewer.panels.pointer import outline
+from srviewer.widgets import theme
 
 MARGIN = 5
 CROSSHAIR = (5, 20)  # where its arms begin and end

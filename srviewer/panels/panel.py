@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 from srviewer.panels.canvas import Canvas, WipeCanvas
 from srviewer.panels.content import Caption, Content, Picture
 from srviewer.panels.shading import PictureItem
-from srviewer.theme import Label, Line, tip
+from srviewer.widgets.theme import Label, Line, tip
 
 TITLE_WIDTH = 68  # that it keeps in a narrow panel
 

@@ -4,11 +4,11 @@ import pyqtgraph as pg
 from PySide6.QtGui import QTransform
 
 from srengine.arrays import Pixels
-from srengine.colour import without_alpha
+from srengine.display.shades import map_shades
+from srengine.imaging.colour import without_alpha
 from srengine.study.maps import Map
-from srengine.study.publishing.shades import map_shades
+from srviewer.model.view import View
 from srviewer.panels.content import Picture
-from srviewer.view import View
 
 
 class PictureItem(pg.ImageItem):  # type: ignore[misc]

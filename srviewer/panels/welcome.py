@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from srviewer.theme import Label
+from srviewer.widgets.theme import Label
 
 
 class Welcome(QWidget):

@@ -22,7 +22,7 @@ from srengine.study.conventions import Convention
 from srengine.study.maps import Map
 from srengine.study.shapes import Figure, Kind
 from srviewer import app
-from srviewer.window import MainWindow
+from srviewer.window.main_window import MainWindow
 
 SLICES = 300
 

@@ -24,7 +24,7 @@ from PySide6.QtTest import QTest
 from srengine import Degradation, read
 from srengine.io import SAMPLES
 from srviewer import app
-from srviewer.window import MainWindow
+from srviewer.window.main_window import MainWindow
 
 STEPS = 60
 BUTTONS, KEYS = Qt.MouseButton, Qt.KeyboardModifier

@@ -21,8 +21,8 @@ def main(scratch):
 
     from srengine.io import SAMPLES
     from srviewer import app
-    from srviewer.window import MainWindow
-    from srviewer.worker import Job
+    from srviewer.model.worker import Job
+    from srviewer.window.main_window import MainWindow
 
     _application = app.create_application()
     window = MainWindow()

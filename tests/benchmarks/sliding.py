@@ -10,9 +10,9 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 from PySide6.QtCore import QEventLoop
 
 from srengine.io import SAMPLES
-from srengine.solver import SolverParameters
+from srengine.methods.solver import SolverParameters
 from srviewer import app
-from srviewer.window import MainWindow
+from srviewer.window.main_window import MainWindow
 
 RETRAINS = {"patch_size"}
 

@@ -10,7 +10,8 @@ import numpy as np
 
 WINDOW = """
 import os
-from srviewer import app, window
+from srviewer.window import main_window as window
+from srviewer import app
 
 class Watched(window.MainWindow):
     def paintEvent(self, event):

@@ -7,8 +7,8 @@ from scipy import ndimage
 
 import srengine
 from srengine import Degradation, InputError
-from srengine.acquisition import Acquisition
-from srengine.resampling import resize
+from srengine.imaging.acquisition import Acquisition
+from srengine.imaging.resampling import resize
 
 BLURS = ["gaussian", "bicubic", "box", "kspace"]
 operators = st.builds(

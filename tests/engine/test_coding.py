@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from srengine.coding import Lasso
+from srengine.patches.lasso import Lasso
 
 
 @given(

@@ -27,9 +27,9 @@ from srengine.study.experiments.axes import Axis, variables
 from srengine.study.experiments.command import compare_command
 from srengine.study.experiments.comparison import Comparison
 from srengine.study.experiments.conditions import Conditions, Scoring
-from srengine.study.experiments.latex import escaped
-from srengine.study.experiments.pairing import paired
 from srengine.study.experiments.selection import Selection, slice_numbers
+from srengine.study.experiments.statistics import paired
+from srengine.tables.latex import escaped
 
 DEGRADATION = srengine.Degradation(scale=3, blur="gaussian", noise=0)
 QUICK = ["--methods", "bicubic,asds", "--set", "iterations=2"]

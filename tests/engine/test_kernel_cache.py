@@ -7,11 +7,11 @@ import sys
 
 import pytest
 
-from srengine.files import RESOURCES
-from srengine.kernel_cache import ENGINE
+from srengine.compute.kernel_cache import ENGINE
+from srengine.system.files import RESOURCES
 
 KERNEL = """
-from srengine.simd import kernel
+from srengine.compute.simd import kernel
 {}
 
 @kernel

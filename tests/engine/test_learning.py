@@ -9,7 +9,7 @@ from srengine import InputError
 from srengine.learning import clustered, store
 from srengine.learning.clustered import Clusters, Samples, SubDictionaries
 from srengine.learning.kmeans import kmeans
-from srengine.patches import PatchGrid, extract, high_pass
+from srengine.patches.grid import PatchGrid, extract, high_pass
 from srengine.study import shipped
 
 

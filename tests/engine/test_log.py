@@ -3,10 +3,10 @@
 import pytest
 from click.testing import CliRunner
 
-from srengine import log
 from srengine.cli import main
 from srengine.io import SAMPLES
 from srengine.study import exporting
+from srengine.system import log
 
 SECRET = "Doe^Jane"
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from threadpoolctl import threadpool_info
 
-from srengine.parallel import serial_blas, spread
+from srengine.compute.parallel import serial_blas, spread
 
 
 def blas_threads(*_):

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
-from srengine.matching import match
-from srengine.patches import PatchGrid, blend, extract, flatten, scatter
-from srengine.products import multiply
+from srengine.compute.matmul import multiply
+from srengine.patches.grid import PatchGrid, blend, extract, flatten, scatter
+from srengine.patches.matching import match
 
 grids = st.builds(
     PatchGrid,

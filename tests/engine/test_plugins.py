@@ -15,7 +15,7 @@ from srengine.problem import Method, Step
 GUIDE = Path(__file__).parents[2] / "docs" / "extending.md"
 IN_THE_WINDOW = """
 from srviewer.app import create_application
-from srviewer.window import MainWindow
+from srviewer.window.main_window import MainWindow
 application, window = create_application(), MainWindow()
 print(*window.settings.forms["landweber"].sliders, window.settings.switches["landweber"].text())
 window.close()

@@ -3,18 +3,18 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from srengine import Degradation, Scorer
-from srengine.acquisition import acquisition
+from srengine.imaging.acquisition import acquisition
+from srengine.imaging.resampling import smooth
 from srengine.learning import clustered
 from srengine.learning.clustered import Clusters, SubDictionaries
-from srengine.matching import match
-from srengine.patches import PatchGrid
+from srengine.patches.grid import PatchGrid
+from srengine.patches.matching import match
 from srengine.priors.groups import LowRankPrior
 from srengine.priors.prediction import RING, Predictor, learn_taps
 from srengine.priors.pyramid import upper_layers
 from srengine.priors.similar import Copy, SimilarPatches, mirrored, sharpness
 from srengine.priors.sparse import EPSILON, TRUST, SparsePrior
 from srengine.problem import Problem
-from srengine.resampling import smooth
 
 
 @pytest.mark.parametrize(("size", "stride"), [(5, 1), (6, 2), (5, 3), (7, 2)])

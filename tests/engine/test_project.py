@@ -19,7 +19,6 @@ from skimage.metrics import peak_signal_noise_ratio
 import srengine
 from srengine import Degradation, InputError
 from srengine.cli.replay import replay
-from srengine.files import RESOURCES
 from srengine.io import SAMPLES
 from srengine.methods import METHODS
 from srengine.study.conventions import Convention
@@ -30,8 +29,9 @@ from srengine.study.publishing.project import Mark, Project
 from srengine.study.publishing.saving import save, with_numbers
 from srengine.study.publishing.sources import Moved
 from srengine.study.shapes import Figure, Kind
-from srengine.study.shell import quoted
 from srengine.study.supplied import Supplied
+from srengine.system.files import RESOURCES
+from srengine.system.shell import quoted
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 BOX = Figure(Kind.RECTANGLE, (4, 6), (20, 18))

@@ -6,16 +6,16 @@ from scipy import ndimage, special
 from skimage import metrics
 
 from srengine import Degradation, Scorer
+from srengine.display.layers import Layer
+from srengine.imaging.orientation import sides
 from srengine.io import Series
 from srengine.metrics import Region
 from srengine.study.conventions import body
-from srengine.study.layers import Layer
 from srengine.study.maps import unconfirmed
 from srengine.study.measuring import measure
-from srengine.study.orientation import sides
 from srengine.study.shapes import Figure, Kind
-from srengine.study.sheet import Column, Sheet
 from srengine.study.trial import Enhancement, Original, Trial
+from srengine.tables.table import Column, Sheet
 
 
 def original(image, **facts):

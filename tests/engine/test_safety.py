@@ -5,8 +5,8 @@ import pytest
 from scipy import ndimage
 
 from srengine import Degradation, Scorer, reconstruct
+from srengine.imaging.noise import estimate_noise
 from srengine.methods import METHODS
-from srengine.noise import estimate_noise
 
 PAPER = Degradation(scale=3, blur="gaussian", noise=0)
 UNKNOWN = Degradation(scale=2)

@@ -9,8 +9,8 @@ from scipy import ndimage
 from skimage.metrics import peak_signal_noise_ratio
 
 from srengine import Degradation, InputError, read, reconstruct
+from srengine.imaging.alignment import mismatch
 from srengine.io import SAMPLES, Derivation, Series, write
-from srengine.study.alignment import mismatch
 from srengine.study.exporting import export_degraded
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enhancement, Original, Trial

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from srengine import Degradation, Scorer, reconstruct, steps, tiling
+from srengine import Degradation, Scorer, reconstruct, steps
+from srengine.pipeline import tiling
 
 
 @pytest.mark.parametrize("method", ["mca", "amdl"])

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from srengine import Degradation, InputError, matching, reconstruct, steps
+from srengine import Degradation, InputError, reconstruct, steps
+from srengine.display.products import class_map, exhibits, mosaic
 from srengine.io import Series
 from srengine.methods import METHODS
+from srengine.patches import matching
 from srengine.reuse import Stages, reusing
 from srengine.study import presets
 from srengine.study.entries import Setting
-from srengine.study.inside import class_map, exhibits, mosaic
 from srengine.study.previews import Box, previews
 from srengine.study.trial import Original, Trial
 

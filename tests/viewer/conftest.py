@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from srengine.io import SAMPLES
-from srviewer import theme
-from srviewer.window import MainWindow
+from srviewer.widgets import theme
+from srviewer.window.main_window import MainWindow
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 

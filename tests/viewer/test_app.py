@@ -24,7 +24,8 @@ def run_window(subclass, *arguments, folder):
 import sys
 from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
-from srviewer import app, window
+from srviewer.window import main_window as window
+from srviewer import app
 
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "settings")
 {subclass}
@@ -51,7 +52,7 @@ def test_screenshot_of_a_missing_file_fails_with_its_name(tmp_path):
 def test_self_test(tmp_path):
     """On the smallest sample. CI runs all of it on what it builds."""
     program = """
-from srengine import files
+from srengine.system import files
 
 files.SAMPLES = {"Head MR": files.SAMPLES["Head MR"]}
 from srviewer import app
@@ -127,7 +128,7 @@ class Window(window.MainWindow):
 def test_an_unexpected_error_is_logged_and_shown_with_the_log(tmp_path, start):
     program = f"""
 import threading
-from srviewer.worker import Job
+from srviewer.model.worker import Job
 
 def fail():
     raise KeyError("Doe^Jane")
@@ -165,7 +166,7 @@ Window = window.MainWindow
 def test_without_a_console_a_failure_is_shown_in_a_box(tmp_path):
     program = """
 import sys
-from srengine import program
+from srengine.system import program
 from srviewer import app
 
 program._show_box = sys.stdout.write

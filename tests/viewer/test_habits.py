@@ -19,8 +19,9 @@ from PySide6.QtWidgets import (
 
 from srengine import Degradation, read, reconstruct
 from srengine.learning.store import SHIPPED
-from srviewer import memory, starting
-from srviewer.export import ExportDialog
+from srviewer.app import starting
+from srviewer.dialogs.export import ExportDialog
+from srviewer.window import memory
 
 
 @pytest.fixture

@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from srengine import reconstruct
 from srengine.io import SAMPLES, Contents, read
-from srviewer import slices, solver
+from srviewer.model import scheduler as solver
+from srviewer.model import slices
 
 KEYS = Qt.KeyboardModifier
 

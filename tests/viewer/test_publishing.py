@@ -20,8 +20,8 @@ from srengine.study.conventions import Convention
 from srengine.study.maps import Map
 from srengine.study.shapes import Figure, Kind
 from srengine.study.supplied import Supplied
-from srviewer import unattended
-from srviewer.publishing.dialog import FigureDialog
+from srviewer.app import unattended
+from srviewer.dialogs.figure import FigureDialog
 
 BOX = Figure(Kind.RECTANGLE, (40, 10), (62, 26))
 LINE = Figure(Kind.LINE, (30, 18), (50, 18))

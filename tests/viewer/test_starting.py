@@ -1,8 +1,8 @@
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 
-from srviewer import memory
-from srviewer.window import MainWindow
+from srviewer.window import memory
+from srviewer.window.main_window import MainWindow
 
 
 def test_a_window_that_is_furnished_on_screen_is_laid_out_like_any(

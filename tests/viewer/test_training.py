@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from srengine.io import SAMPLES
-from srviewer.training import TrainingDialog
+from srviewer.dialogs.training import TrainingDialog
 
 
 @pytest.fixture

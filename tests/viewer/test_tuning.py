@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QInputDialog
 from srengine import reconstruct
 from srengine.methods import METHODS
 from srviewer.docks.presets import DELETE, SAVE
-from srviewer.docks.slider import stops
+from srviewer.widgets.slider import stops
 
 
 def fresh(state, method, parameters):

@@ -6,7 +6,7 @@ import numpy as np
 from pydicom.valuerep import format_number_as_ds
 
 from srengine.arrays import Pixels
-from srengine.colour import is_colour, without_alpha
+from srengine.imaging.colour import is_colour, without_alpha
 from srengine.io.dicom import values
 from srengine.io.series import Series
 

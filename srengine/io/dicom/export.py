@@ -14,8 +14,8 @@ from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.tag import Tag
 from pydicom.valuerep import format_number_as_ds
 
-from srengine.colour import is_colour
 from srengine.errors import InputError
+from srengine.imaging.colour import is_colour
 from srengine.io.dicom import values
 from srengine.io.dicom.encoding import choose_encoding
 from srengine.io.dicom.frame import Frame

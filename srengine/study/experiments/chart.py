@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from srengine.arrays import Pixels
-from srengine.files import drafting
 from srengine.study.experiments.experiment import METRICS
 from srengine.study.publishing.figure import format_of
 from srengine.study.publishing.page import METADATA, house_style
+from srengine.system.files import drafting
 
 if TYPE_CHECKING:
     from srengine.study.experiments.sweep import Sweep

@@ -8,7 +8,7 @@ from srengine.parameters import Parameters
 from srengine.study.entries import Setting
 from srengine.study.experiments.conditions import Conditions, Scoring
 from srengine.study.experiments.selection import Selection
-from srengine.study.shell import quoted
+from srengine.system.shell import quoted
 
 
 def compare_command(

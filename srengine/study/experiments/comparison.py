@@ -13,12 +13,12 @@ from srengine.monitor import announce, check_cancelled
 from srengine.study.entries import Entry, Setting
 from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.experiment import METRICS, Experiment, Variant
-from srengine.study.experiments.pairing import CONFIDENCE, paired
-from srengine.study.experiments.report import Record, Report, Table, highest
 from srengine.study.experiments.selection import Selection
+from srengine.study.experiments.statistics import CONFIDENCE, paired
 from srengine.study.experiments.task import Mark
 from srengine.study.publishing.figure import write_comparison
 from srengine.study.trial import Original
+from srengine.tables.report import Record, Report, Table, highest
 
 MOST_FIGURES = 100
 SCORES = ("psnr", "ssim")

@@ -13,12 +13,12 @@ from srengine.errors import InputError
 from srengine.learning.store import fetch
 from srengine.study.entries import Setting
 from srengine.study.experiments.conditions import Conditions
-from srengine.study.experiments.report import Record, Report
 from srengine.study.experiments.running import Scored, run
 from srengine.study.experiments.selection import Selection
 from srengine.study.experiments.task import Mark
-from srengine.study.sheet import Column
 from srengine.study.trial import Original, Trial
+from srengine.tables.report import Record, Report
+from srengine.tables.table import Column
 
 MOST_RUNS = 1_000_000
 METRICS = {

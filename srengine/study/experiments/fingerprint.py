@@ -14,8 +14,8 @@ import scipy
 from xxhash import xxh3_128
 
 from srengine import __version__, methods
-from srengine.files import RESOURCES
 from srengine.study.experiments import STARTED
+from srengine.system.files import RESOURCES
 
 THIS_PROCESS = uuid.uuid4().hex
 

@@ -8,9 +8,9 @@ import time
 from pathlib import Path
 from typing import Any
 
-from srengine.files import cache_folder
 from srengine.monitor import announce
 from srengine.study.experiments.task import Mark
+from srengine.system.files import cache_folder
 
 KEPT_SECONDS = 90 * 24 * 3600
 DAMAGE = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT)

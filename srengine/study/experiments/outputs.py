@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from srengine.errors import InputError
-from srengine.files import is_among, write_atomically
 from srengine.study.experiments.experiment import Experiment
-from srengine.study.experiments.formats import FORMATS
 from srengine.study.publishing.figure import format_of
+from srengine.system.files import is_among, write_atomically
+from srengine.tables.formats import FORMATS
 
 NEVER_IMAGES = {".pdf", ".svg", ".txt", *(each.suffix for each in FORMATS.values())}
 

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 
 from cachetools.func import ttl_cache
 
+from srengine.compute.parallel import thread_count
 from srengine.errors import InputError
 from srengine.monitor import announce
-from srengine.parallel import thread_count
 from srengine.study.experiments import child
 from srengine.study.experiments.fingerprint import fingerprint
 from srengine.study.experiments.task import Mark, Task

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from srengine import methods
-from srengine.colour import luma
+from srengine.compute.parallel import thread_count
 from srengine.errors import InputError
+from srengine.imaging.colour import luma
 from srengine.monitor import check_cancelled
-from srengine.parallel import thread_count
 from srengine.study.experiments import pools
 from srengine.study.experiments.fingerprint import Fingerprint, fingerprint
 from srengine.study.experiments.journal import Journal

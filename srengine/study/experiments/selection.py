@@ -11,7 +11,7 @@ from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.monitor import check_cancelled
-from srengine.study.experiments.partners import Partners
+from srengine.study.experiments.name_matching import Partners
 
 
 class Case(NamedTuple):

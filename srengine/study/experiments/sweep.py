@@ -15,8 +15,8 @@ from srengine.study.experiments.axes import Axis, check_size
 from srengine.study.experiments.comparison import SCORES, setting_of
 from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.experiment import METRICS, Experiment, Variant, objection
-from srengine.study.experiments.report import Report, Table, highest
 from srengine.study.experiments.selection import Selection
+from srengine.tables.report import Report, Table, highest
 
 
 class Sweep(Experiment):

@@ -12,14 +12,15 @@ import numpy as np
 from numba.core import event
 from xxhash import xxh3_128
 
-from srengine import log, methods
+from srengine import methods
 from srengine.arrays import Pixels
+from srengine.compute.parallel import serial_blas, thread_count
 from srengine.degradation import Degradation
 from srengine.errors import Cancelled, InputError
 from srengine.metrics import Region, Scorer
-from srengine.parallel import serial_blas, thread_count
-from srengine.reconstruction import reconstruct
+from srengine.pipeline.reconstruction import reconstruct
 from srengine.study.experiments.fingerprint import Fingerprint
+from srengine.system import log
 
 REHEARSAL_SIDE = 24
 

@@ -9,9 +9,9 @@ from srengine.methods import METHODS
 from srengine.study.conventions import Convention
 from srengine.study.entries import Entry, Setting
 from srengine.study.publishing.project import Project
-from srengine.study.shell import quoted
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
+from srengine.system.shell import quoted
 
 
 def replay_command(path: Path) -> str:

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from srengine.display.shades import Shades, curve_shades
 from srengine.errors import InputError
 from srengine.metrics import Scorer
 from srengine.study.conventions import Convention, scorer_for
 from srengine.study.maps import Map
-from srengine.study.publishing.shades import Shades, curve_shades
 from srengine.study.trial import Enlargement, Original, Trial
 
 

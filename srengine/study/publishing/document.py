@@ -12,9 +12,9 @@ import msgspec
 import tomli_w
 from msgspec import Meta, field
 
+from srengine.display.layers import Point
 from srengine.errors import InputError
 from srengine.io.guards import reading
-from srengine.study.layers import Point
 from srengine.study.publishing.display import Display, Table
 from srengine.study.shapes import Kind
 

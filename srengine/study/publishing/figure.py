@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from srengine.errors import InputError
-from srengine.files import write_atomically
+from srengine.study.publishing.composition import compose
 from srengine.study.publishing.display import Display
 from srengine.study.publishing.options import FigureOptions
-from srengine.study.publishing.plate import compose
 from srengine.study.publishing.sources import refuse_overwriting
 from srengine.study.shapes import Figure
 from srengine.study.trial import Enlargement, Outcome
+from srengine.system.files import write_atomically
 
 FORMATS = ("png", "pdf", "svg")
 

@@ -3,9 +3,9 @@
 import math
 from string import ascii_lowercase
 
+from srengine.study.publishing.composition import ColourBar, Panel, Plate
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.page import Page, Place, house_style
-from srengine.study.publishing.plate import ColourBar, Panel, Plate
 
 MARK = "#ffc400"  # stands out on grey, and on both ends of the maps
 DPI = 300  # the least, unless a magnification is chosen

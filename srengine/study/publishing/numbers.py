@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from srengine.study.layers import Layer
+from srengine.display.layers import Layer
 from srengine.study.measuring import decimals, measure, sources
+from srengine.study.publishing.composition import describe
 from srengine.study.publishing.document import Numbers
-from srengine.study.publishing.plate import describe
 from srengine.study.publishing.project import Comparison, Mark, Project
-from srengine.study.sheet import Column, Sheet, as_text
+from srengine.tables.table import Column, Sheet, as_text
 
 
 class Finding(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from srengine.arrays import Pixels
-from srengine.colour import luma
 from srengine.errors import InputError
+from srengine.imaging.colour import luma
 from srengine.study.shapes import Figure
 from srengine.study.trial import Enlargement
 

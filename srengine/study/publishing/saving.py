@@ -4,7 +4,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from srengine import __version__
-from srengine.files import write_atomically
 from srengine.parameters import Parameters
 from srengine.study.entries import Setting
 from srengine.study.publishing.document import (
@@ -21,6 +20,7 @@ from srengine.study.publishing.numbers import mark_sheet, numbers, score_sheet
 from srengine.study.publishing.project import Comparison, Project, Slice
 from srengine.study.publishing.sources import checksum, checksums, refer
 from srengine.study.supplied import Supplied
+from srengine.system.files import write_atomically
 
 
 def with_numbers(project: Project, comparison: Comparison) -> Project:

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from srengine.errors import InputError
-from srengine.files import is_among
 from srengine.io import SAMPLES, Series
 from srengine.io.dicom.instance import is_directory
 from srengine.io.guards import reading
 from srengine.io.sources import File as Stored
 from srengine.monitor import check_cancelled
 from srengine.study.publishing.document import File
+from srengine.system.files import is_among
 
 
 class Moved(InputError):

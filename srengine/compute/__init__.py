@@ -1,0 +1,1 @@
+"""Speed: the thread pool, vectors and compiled kernels. No imaging."""

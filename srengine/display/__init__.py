@@ -1,0 +1,1 @@
+"""From values to colours, for the screen and for print."""

@@ -1,0 +1,1 @@
+"""Operations on whole images: resampling, acquisition, blur, noise and colour."""

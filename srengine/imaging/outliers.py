@@ -1,0 +1,83 @@
+"""Pixels that are not anatomy: gaps in the data, a CT's padding, and metal.
+
+They would set the intensity scale and ring far into their surroundings. So the methods see an
+image without them, and they are enlarged apart, in a way that cannot ring.
+"""
+
+import numpy as np
+from scipy import ndimage
+
+from srengine.arrays import Floats, Pixels
+from srengine.imaging.acquisition import acquisition
+
+AIR = -1024.0  # the lowest value, in HU, that scanners give inside the field of view
+DENSEST_BONE = 2600.0
+METAL_SHARE = 0.002  # at most this share of the pixels counts as "a few"
+
+
+def fill_gaps(image: Pixels) -> Pixels:
+    """`image` with NaN and infinity replaced by the nearest value, or by zero if there is none."""
+    gaps = ~np.isfinite(image)
+    if gaps.all():  # as beyond the ends of a masked volume
+        return np.zeros_like(image)
+    return _fill(image, gaps) if gaps.any() else image
+
+
+def without_padding(image: Pixels, padding: float | None = None) -> Pixels:
+    """`image` with its padding at the level of its background.
+
+    `padding` is the value that the file declares. A CT's padding is also known by its looks.
+    """
+    if padding is not None and (declared := image == padding).any() and not declared.all():
+        image = np.where(declared, np.nanmin(image[~declared]), image)
+    return np.maximum(image, AIR) if image.ndim == 2 and _is_padded_ct(image) else image
+
+
+def without_metal(image: Pixels) -> Pixels:
+    """`image` with a few pixels that are far brighter than all else replaced by their surround."""
+    bottom, top = np.quantile(image, [0.01, 1 - METAL_SHARE])
+    is_ct = abs(bottom - AIR) < 100 and -200 < top < DENSEST_BONE
+    metal = image > (DENSEST_BONE if is_ct else top + 4 * (top - bottom))
+    if top == bottom or not metal.any():
+        return image
+    halo = ndimage.binary_dilation(metal, np.ones((3, 3), bool))
+    return np.minimum(image, _fill(image, halo))
+
+
+def enlarge_outliers(excess: Floats, scale: int, blur: str, sigma: float) -> Floats:
+    """Enlarge what was taken out of an image, by Richardson and Lucy's iteration on each sign.
+
+    It adds nothing outside the blur's reach, and never overshoots to the other sign.
+    """
+    blur = "gaussian" if blur == "gaussian" else "box"  # those without negative lobes
+    operator = acquisition(excess.shape, scale, blur, sigma)
+    result = np.zeros(operator.shape, np.float32)
+    coverage = operator.adjoint(np.ones_like(excess)) + np.float32(1e-12)
+    for sign in (1, -1):
+        if (part := np.maximum(sign * excess, 0)).any():
+            estimate = np.ones_like(result)
+            for _ in range(1 if blur == "box" else 30):
+                estimate *= operator.adjoint(part / (operator.forward(estimate) + 1e-9)) / coverage
+                estimate[estimate < 1e-9] = 0  # denormal numbers are very slow
+            result += sign * estimate
+    return result
+
+
+def _is_padded_ct(image: Pixels) -> bool:
+    """Whether all that lies well below air is one plateau that reaches the edge, and its rim."""
+    deep = image < AIR - 200
+    if not (deep[[0, -1]].any() or deep[:, [0, -1]].any()) or not (image > AIR + 200).any():
+        return False
+    level = np.median(image[deep])
+    plateau = np.abs(image - level) < (AIR - level) / 4
+    near = ndimage.binary_dilation(plateau, np.ones((3, 3), bool), iterations=2)
+    return bool(level < AIR - 400 and near[deep].mean() > 0.99 and plateau[deep].mean() > 0.7)
+
+
+def _fill(image: Pixels, holes: Pixels) -> Pixels:
+    # Channels count as far apart, so that a hole is filled from its own.
+    spacing = (1, 1, 1e6)[: image.ndim]
+    nearest = ndimage.distance_transform_edt(
+        holes, spacing, return_distances=False, return_indices=True
+    )
+    return np.asarray(image[tuple(nearest)])

@@ -1,0 +1,1 @@
+"""Cutting an image into patches, finding similar ones, and coding them sparsely."""

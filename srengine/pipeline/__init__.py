@@ -1,0 +1,1 @@
+"""What surrounds every method: checks, normalisation, tiles and safeguards."""

@@ -1,0 +1,123 @@
+"""The ways to run a method: to its result, step by step, or for a quick look at one part."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from srengine import methods
+from srengine.arrays import Floats, Pixels
+from srengine.compute.parallel import serial_blas
+from srengine.degradation import Degradation
+from srengine.errors import InputError
+from srengine.imaging.colour import as_image, luma
+from srengine.imaging.outliers import fill_gaps
+from srengine.parameters import Parameters
+from srengine.pipeline.normalisation import Part, Posed, interpolate
+from srengine.pipeline.tiling import enlarged, tiled, widened
+from srengine.problem import Method, Problem, Step
+
+SMALLEST_SIDE = 8  # of the input to a method that works on patches
+MOST_PIXELS = 120_000_000  # of a result
+PREVIEW_MARGIN = SMALLEST_SIDE - 1  # so that a part of one pixel is enough
+
+
+def reconstruct(
+    low: Pixels,
+    method: str,
+    degradation: Degradation,
+    *,
+    padding: float | None = None,
+    **parameters: Any,
+) -> Floats:
+    """Enlarge `low` by `degradation.scale`. The result is float32, in the same units, unclipped.
+
+    `low` is (rows, columns) or (rows, columns, channels). `padding` is the value of pixels that
+    are not part of the image, if the file declares one. `parameters` are the method's.
+    """
+    estimates, restore = _start(low, method, degradation, padding, parameters)
+    return restore(deque(estimates, maxlen=1)[0].image)
+
+
+def steps(
+    low: Pixels,
+    method: str,
+    degradation: Degradation,
+    *,
+    padding: float | None = None,
+    **parameters: Any,
+) -> Iterator[Step]:
+    """`reconstruct` step by step: each estimate, with the method's intermediate products."""
+    estimates, restore = _start(low, method, degradation, padding, parameters)
+    for step in estimates:
+        yield step._replace(image=restore(step.image))
+
+
+def preview(
+    low: Pixels,
+    method: str,
+    degradation: Degradation,
+    part: Part,
+    *,
+    padding: float | None = None,
+    **parameters: Any,
+) -> Floats:
+    """Roughly what the result holds over one `part` of `low`, from that and its surround alone."""
+    rows, columns = (
+        widened(span, PREVIEW_MARGIN, n) for span, n in zip(part, low.shape[:2], strict=True)
+    )
+    rough = methods.find(method).defaults.replace(**parameters).rough().values()
+    estimates, restore = _start(low, method, degradation, padding, rough, (rows, columns))
+    within = (
+        slice(span.start - around.start, span.stop - around.start)
+        for span, around in zip(part, (rows, columns), strict=True)
+    )
+    return restore(deque(estimates, maxlen=1)[0].image)[enlarged(within, degradation.scale)]
+
+
+def result_shape(low: Pixels, method: str, degradation: Degradation) -> tuple[int, int]:
+    """The rows and columns of the result, if `method` can take an image of this size."""
+    chosen = methods.find(method)
+    smallest, size = SMALLEST_SIDE if chosen.run else 1, f"{low.shape[1]}×{low.shape[0]}"
+    shape = (low.shape[0] * degradation.scale, low.shape[1] * degradation.scale)
+    if min(low.shape[:2]) < smallest:
+        raise InputError(
+            f"{chosen.title} needs a low-resolution image of at least {smallest}×{smallest} "
+            f"pixels, and this one is {size}."
+        )
+    if shape[0] * shape[1] > MOST_PIXELS:
+        raise InputError(
+            f"Enlarging {size} pixels to {shape[1]}×{shape[0]} is beyond the limit of "
+            f"{MOST_PIXELS // 10**6} megapixels."
+        )
+    return shape
+
+
+def _start(
+    low: Pixels,
+    method: str,
+    degradation: Degradation,
+    padding: float | None,
+    parameters: dict[str, Any],
+    part: Part = (slice(None), slice(None)),
+) -> tuple[Iterator[Step], Callable[[Floats], Floats]]:
+    """The method's own steps, and what turns one's image into a result."""
+    chosen, low = methods.find(method), as_image(low)
+    p = chosen.defaults.replace(**parameters)
+    result_shape(low, method, degradation)
+    low = fill_gaps(low)
+    if not (chosen.run and (grey := luma(low)).min() < grey.max()):
+        return iter([Step(interpolate(low[part], degradation.scale), 1.0)]), lambda image: image
+    posed = Posed(low, chosen, p, degradation, padding, part)
+    return _estimates(chosen, posed.problem, p), posed.restore
+
+
+def _estimates(method: Method, problem: Problem, p: Parameters) -> Iterator[Step]:
+    assert method.run
+    run, progress = tiled(method.run, problem, p), 0.0
+    while progress < 1:
+        with serial_blas():
+            step = next(run, None)
+        if step is None or step.image.shape != problem.acquisition.shape:  # a plug-in's mistake
+            raise InputError(f"{method.title} gave no result of the right size with progress 1.")
+        progress = step.progress
+        yield step._replace(products=dict(problem.products))

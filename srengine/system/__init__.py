@@ -1,0 +1,1 @@
+"""The machine: files, the log, and what surrounds a command. No imaging."""

@@ -1,0 +1,1 @@
+"""Questions that open in a window of their own."""

@@ -1,0 +1,120 @@
+"""Writing an enhanced series: the dialog that asks how, and the job that does it."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QWidget,
+)
+
+from srengine.degradation import Degradation
+from srengine.io import Derivation, Series
+from srengine.methods import METHODS
+from srengine.monitor import announce
+from srengine.study.exporting import export_degraded, export_enlarged
+from srviewer.model.state import State
+from srviewer.model.worker import Job, Worker
+from srviewer.widgets.theme import Label
+
+FORMATS = {
+    "DICOM series (a folder)": "",
+    "DICOM file": ".dcm",
+    "NIfTI": ".nii.gz",
+    "TIFF": ".tif",
+    "PNG": ".png",
+    "NumPy": ".npy",
+}
+
+
+class Exporter(QObject):
+    """Has a thread of its own, so that reading goes on meanwhile."""
+
+    reported = Signal(str, bool)  # what to say, and whether the export is still running
+    failed = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.worker = Worker(self)
+
+    def start(self, path: Path, series: Series, derivation: Derivation, overwrite: bool) -> None:
+        count = len(series.pixels)
+
+        def report(done: int) -> None:
+            announce(f"Exporting slice {min(done + 1, count)} of {count}")
+
+        self._run(partial(export_enlarged, path, series, derivation, report, overwrite), count)
+
+    def start_degraded(self, path: Path, series: Series, degradation: Degradation) -> None:
+        self._run(partial(export_degraded, path, series, degradation, True), len(series.pixels))
+
+    def cancel(self) -> None:
+        self.worker.cancel("export")
+        self.reported.emit("Export cancelled", False)
+
+    def _run(self, export: Callable[[], None], count: int) -> None:
+        def work() -> Iterator[str]:
+            export()
+            yield f"Exported {count} slice{'s' * (count > 1)}"
+
+        def failed(message: str) -> None:
+            self.reported.emit("", False)
+            self.failed.emit(message)
+
+        self.reported.emit("Exporting…", True)
+        job = Job(
+            work,
+            lambda message: self.reported.emit(message, False),
+            failed,
+            lambda activity, _: self.reported.emit(f"{activity}…", True),
+        )
+        self.worker.submit("export", job)
+
+
+class ExportDialog(QDialog):
+    def __init__(self, state: State, series: Series, exporter: Exporter, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export Enhanced Series")
+        self._state, self._series, self._exporter = state, series, exporter
+        self.method, self.format = QComboBox(), QComboBox()
+        for name in state.methods or METHODS:
+            self.method.addItem(METHODS[name].title, name)
+        self.method.setCurrentText(METHODS["amdl"].title)
+        count, rows, columns = series.pixels.shape[:3]
+        for title, suffix in FORMATS.items():
+            if count == 1 or suffix != ".png":
+                self.format.addItem(title, suffix)
+        plain = ".png" if count == 1 and series.value_range else ".tif"
+        self.format.setCurrentIndex(self.format.findData("" if series.frames else plain))
+        self._degradation = state.degradation
+        scale = self._degradation.scale
+        size = f"{count} slice{'s' * (count > 1)} of {columns * scale} × {rows * scale} pixels"
+        privacy = Label("DICOM keeps the patient's details; the other formats hold none.", "muted")
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.buttons.accepted.connect(self._choose)
+        self.buttons.rejected.connect(self.reject)
+        form = QFormLayout(self)
+        form.addRow(Label(f"{size}, with the current settings."))
+        form.addRow("&Method", self.method)
+        form.addRow("&Format", self.format)
+        form.addRow(privacy)
+        form.addRow(self.buttons)
+
+    def _choose(self) -> None:
+        method, suffix = self.method.currentData(), self.format.currentData()
+        suggestion = f"enhanced-{method}{suffix}"
+        if not (chosen := QFileDialog.getSaveFileName(self, "Export as", suggestion)[0]):
+            return
+        path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
+        parameters = self._state.parameters[method].values()
+        derivation = Derivation(method, self._degradation, parameters)
+        asked = path == Path(chosen)  # the file dialog asks before replacing only that one
+        self._exporter.start(path, self._series, derivation, overwrite=asked)
+        self.accept()

@@ -1,0 +1,137 @@
+"""The choices about a figure, beside a picture of what they give."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QGridLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from srengine.errors import InputError
+from srengine.parameters import Parameter
+from srengine.study.publishing.figure import FORMATS
+from srengine.study.publishing.options import FigureOptions
+from srviewer.model.state import State
+from srviewer.model.worker import Job, Worker
+from srviewer.widgets.theme import Label, tip
+from srviewer.window.snapshot import Snapshots, complete
+from srviewer.window.writer import choose_target
+
+PREVIEW = QSize(720, 440)
+REGION = (
+    "The insets show the selected rectangle, or else the zoomed view, or else the part of the "
+    "reference with the most detail."
+)
+
+
+class FigureDialog(QDialog):
+    chosen = Signal(Path)
+
+    def __init__(self, state: State, snapshots: Snapshots, worker: Worker, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export Figure")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._state, self._snapshots, self._worker = state, snapshots, worker
+        self.preview, hint = Label(), Label(REGION, "muted")
+        self.preview.setFixedSize(PREVIEW)
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.preview.setAccessibleName("Preview")
+        for label in (self.preview, hint):
+            label.setWordWrap(True)
+        form = QFormLayout()
+        self.editors = {option.name: self._editor(option) for option in FigureOptions.describe()}
+        for option in FigureOptions.describe():
+            self.editors[option.name].setToolTip(tip(option.help))
+            form.addRow(option.label, self.editors[option.name])
+        form.addRow(hint)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        self.export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._choose)
+        buttons.rejected.connect(self.reject)
+        grid = QGridLayout(self)
+        grid.addWidget(self.preview, 0, 0)
+        grid.addLayout(form, 0, 1)
+        grid.addWidget(buttons, 1, 0, 1, 2)
+        for signal in (state.settled, snapshots.figure.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def done(self, result: int) -> None:
+        for signal in (self._state.settled, self._snapshots.figure.changed):
+            signal.disconnect(self._refresh)
+        self._worker.cancel("preview")
+        super().done(result)
+
+    def _editor(self, option: Parameter) -> QWidget:
+        value = getattr(self._snapshots.figure.value, option.name)
+        change = partial(self._change, option.name)
+        if option.choices:
+            choice = QComboBox()
+            choice.addItems(option.choices)
+            choice.setCurrentText(value)
+            choice.currentTextChanged.connect(change)
+            return choice
+        if option.bounds:
+            number = QSpinBox()
+            number.setKeyboardTracking(False)
+            number.setRange(*map(int, option.bounds))
+            number.setSpecialValueText("auto" if option.default == 0 else "")
+            number.setValue(value)
+            number.valueChanged.connect(change)
+            return number
+        if option.kind is bool:
+            switch = QCheckBox()
+            switch.setChecked(value)
+            switch.toggled.connect(change)
+            return switch
+        text = QLineEdit(value)
+        text.setMinimumWidth(180)
+        text.textChanged.connect(change)
+        return text
+
+    def _change(self, name: str, value: object) -> None:
+        figure = self._snapshots.figure
+        figure.set(figure.value.replace(**{name: value}))
+
+    def _refresh(self) -> None:
+        try:
+            comparison, project = complete(self._state), self._snapshots.take()
+        except InputError as error:
+            self._refuse(str(error))
+            return
+        ratio = self.devicePixelRatioF()
+
+        def work() -> Iterator[QImage]:
+            picture = QImage.fromData(project.draw_figure("preview", comparison))
+            fit = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+            picture = picture.scaled(PREVIEW * ratio, *fit)
+            picture.setDevicePixelRatio(ratio)
+            yield picture
+
+        if self.preview.pixmap().isNull():
+            self.preview.setText("Drawing…")
+        self.export.setEnabled(True)
+        job = Job(work, lambda picture: self.preview.setPixmap(QPixmap(picture)), self._refuse)
+        self._worker.submit("preview", job)
+
+    def _refuse(self, message: str) -> None:
+        self._worker.cancel("preview")
+        self.preview.setText(message)
+        self.export.setEnabled(False)
+
+    def _choose(self) -> None:
+        suffixes = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in FORMATS}
+        if path := choose_target(self, "Export the figure", Path("figure"), suffixes):
+            self.chosen.emit(path)
+            self.accept()

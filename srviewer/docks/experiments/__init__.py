@@ -1,0 +1,1 @@
+"""The docks that sweep parameters and compare methods over a set of images."""

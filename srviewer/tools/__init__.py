@@ -1,1 +1,0 @@
-"""Probing and measuring."""
