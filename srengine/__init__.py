@@ -6,16 +6,31 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from srengine.degradation import Degradation
     from srengine.errors import InputError
+    from srengine.imaging.blur import MTF, Kernel
     from srengine.io import read
     from srengine.metrics import Scorer
     from srengine.pipeline.reconstruction import reconstruct, steps
+    from srengine.study.estimation import estimate
 
-__all__ = ["Degradation", "InputError", "Scorer", "read", "reconstruct", "steps"]
+__all__ = [
+    "MTF",
+    "Degradation",
+    "InputError",
+    "Kernel",
+    "Scorer",
+    "estimate",
+    "read",
+    "reconstruct",
+    "steps",
+]
 __version__ = "0.1.0"
 
 _HOMES = {
     "Degradation": "degradation",
     "InputError": "errors",
+    "Kernel": "imaging.blur",
+    "MTF": "imaging.blur",
+    "estimate": "study.estimation",
     "Scorer": "metrics",
     "read": "io",
     "reconstruct": "pipeline.reconstruction",

@@ -5,6 +5,8 @@ Forms, command-line options and the parameter reference all derive from these de
 
 import dataclasses
 import numbers
+import re
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
@@ -16,17 +18,21 @@ Value = TypeVar("Value")
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    default: Any  # None on a number that the engine works out when it is not given
+    default: Any  # None on a value that the engine works out when it is not given
     label: str
     help: str
     bounds: tuple[float, float] | None = None
     choices: tuple[Any, ...] = ()
     symbol: str = ""  # in the method's paper
     only_if: tuple[str, Any] | None = None  # the other setting without which this has no effect
+    per_axis: bool = False  # it takes one value, or a tuple with one for each axis
+    custom: Callable[[Any], Any] | None = None  # reads a value that is none of `choices`, or None
 
     @property
     def kind(self) -> type:
-        return float if self.default is None else type(self.default)
+        if self.default is None:
+            return type(self.choices[0]) if self.choices else float
+        return type(self.default)
 
     @property
     def title(self) -> str:
@@ -35,7 +41,7 @@ class Parameter:
     @property
     def allowed(self) -> str:
         if self.choices:
-            *others, last = map(str, self.choices)
+            *others, last = map(str, (*self.choices, *(["auto"] if self.default is None else [])))
             return f"{', '.join(others)} or {last}"
         if self.bounds:
             noun = "a whole number" if self.kind is int else "a number"
@@ -47,8 +53,31 @@ class Parameter:
         """`value` as this parameter's own type, if it is allowed."""
         if value is None and self.default is None:
             return None
+        if self.custom and (own := self.custom(value)):
+            return own
+        if self.per_axis and isinstance(value, Iterable) and not isinstance(value, str):
+            return tuple(map(self._check_one, value))
+        return self._check_one(value)
+
+    def format(self, value: Any) -> str:
+        """The text that `parse` reads back."""
+        if isinstance(value, tuple):
+            return ",".join(map(self.format, value))
+        if isinstance(value, float):
+            return f"{value:.12g}"
+        return "auto" if value is None else str(value).lower() if self.kind is bool else str(value)
+
+    def parse(self, text: str) -> Any:
+        """The value that a user means by typing `text`. Axes are written as 2,1 or 2x1."""
+        parts = re.split("," if self.kind is str else "[,x×]", text) if self.per_axis else [text]
+        values = [self._read(part.strip() if self.per_axis else part) for part in parts]
+        return self.check(tuple(values) if len(values) > 1 else values[0])
+
+    def _check_one(self, value: Any) -> Any:
+        if self.custom and (own := self.custom(value)):
+            return own
         if self.choices:
-            valid = value in self.choices
+            valid = isinstance(value, Hashable) and value in self.choices
         elif self.bounds:
             valid = (
                 isinstance(value, numbers.Real)
@@ -61,22 +90,13 @@ class Parameter:
             raise InputError(f"{self.name} must be {self.allowed}, not {value!r}.")
         return self.kind(value)
 
-    def format(self, value: Any) -> str:
-        """The text that `parse` reads back."""
-        if isinstance(value, float):
-            return f"{value:.12g}"
-        return "auto" if value is None else str(value).lower() if self.kind is bool else str(value)
-
-    def parse(self, text: str) -> Any:
-        """The value that a user means by typing `text`."""
+    def _read(self, text: str) -> Any:
         if self.kind is str:
-            return self.check(text)
-        words = {"auto": None, "true": True, "false": False}
+            return None if self.default is None and text.lower() == "auto" else text
         try:
-            value: Any = int(text) if self.kind is int else float(text)
+            return int(text) if self.kind is int else float(text)
         except ValueError:
-            value = words.get(text.strip().lower(), text)
-        return self.check(value)
+            return {"auto": None, "true": True, "false": False}.get(text.strip().lower(), text)
 
 
 def parameter(default: Value, label: str, help: str, **details: Any) -> Value:
@@ -96,7 +116,8 @@ class Parameters:
 
     @classmethod
     def describe(cls) -> list[Parameter]:
-        return [Parameter(f.name, f.default, **f.metadata) for f in dataclasses.fields(cls)]
+        fields = (field for field in dataclasses.fields(cls) if field.metadata)
+        return [Parameter(field.name, field.default, **field.metadata) for field in fields]
 
     @classmethod
     def find(cls, name: str) -> Parameter:
@@ -120,4 +141,4 @@ class Parameters:
         return {k: value for k, value in self.values().items() if value != getattr(defaults, k)}
 
     def values(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        return {described.name: getattr(self, described.name) for described in self.describe()}

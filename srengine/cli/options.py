@@ -18,7 +18,7 @@ def degradation_options(defaults: Degradation) -> Callable[[Any], Any]:
     def decorate(command: Any) -> Any:
         for described in reversed(Degradation.describe()):
             command = click.option(
-                f"--{described.name}",
+                f"--{described.name.replace('_', '-')}",
                 default=described.format(getattr(defaults, described.name)),
                 show_default=True,
                 metavar="|".join(map(str, described.choices)) or "NUMBER",

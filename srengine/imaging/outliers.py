@@ -8,7 +8,8 @@ import numpy as np
 from scipy import ndimage
 
 from srengine.arrays import Floats, Pixels
-from srengine.imaging.acquisition import acquisition
+from srengine.imaging.acquisition import Acquisition, acquisition
+from srengine.imaging.blur import Blur
 
 AIR = -1024.0  # the lowest value, in HU, that scanners give inside the field of view
 DENSEST_BONE = 2600.0
@@ -44,19 +45,20 @@ def without_metal(image: Pixels) -> Pixels:
     return np.minimum(image, _fill(image, halo))
 
 
-def enlarge_outliers(excess: Floats, scale: int, blur: str, sigma: float) -> Floats:
+def enlarge_outliers(excess: Floats, assumed: Acquisition) -> Floats:
     """Enlarge what was taken out of an image, by Richardson and Lucy's iteration on each sign.
 
     It adds nothing outside the blur's reach, and never overshoots to the other sign.
     """
-    blur = "gaussian" if blur == "gaussian" else "box"  # those without negative lobes
-    operator = acquisition(excess.shape, scale, blur, sigma)
+    # The iteration needs blurs without negative lobes.
+    blurs = tuple(Blur(*b[:2]) if b.profile == "gaussian" else Blur() for b in assumed.blurs)
+    operator = acquisition(excess.shape, assumed.scales, blurs)
     result = np.zeros(operator.shape, np.float32)
     coverage = operator.adjoint(np.ones_like(excess)) + np.float32(1e-12)
     for sign in (1, -1):
         if (part := np.maximum(sign * excess, 0)).any():
             estimate = np.ones_like(result)
-            for _ in range(1 if blur == "box" else 30):
+            for _ in range(1 if set(blurs) == {Blur()} else 30):
                 estimate *= operator.adjoint(part / (operator.forward(estimate) + 1e-9)) / coverage
                 estimate[estimate < 1e-9] = 0  # denormal numbers are very slow
             result += sign * estimate

@@ -1,4 +1,4 @@
-"""Linear maps that act on rows and columns separately: blur, decimation and interpolation.
+"""Linear maps that act on each axis separately: blur, decimation and interpolation.
 
 One geometry holds everywhere. An image covers the same field whatever its size, so at scale s,
 low-resolution pixel i covers pixels s·i … s·i+s−1. Beyond its edges an image is mirrored.
@@ -27,16 +27,26 @@ def cubic(offset: Doubles) -> Doubles:
 
 
 def filter_matrix(
-    source: int, target: int, weight: Callable[[Doubles], Doubles], radius: float
+    source: int,
+    target: int,
+    weight: Callable[[Doubles], Doubles],
+    radius: float,
+    field: tuple[float, float] | None = None,
 ) -> Matrix:
-    """Each of `target` pixels as a weighted mean of the `source` pixels within `radius` of it."""
-    centres = (np.arange(target)[:, None] + 0.5) * source / target - 0.5
+    """Each of `target` pixels as a weighted mean of the `source` pixels within `radius` of it.
+
+    The target covers the whole source, or else the `field` between two places in it.
+    """
+    start, stop = field or (0, source)
+    centres = start + (np.arange(target)[:, None] + 0.5) * (stop - start) / target - 0.5
     taps = np.ceil(centres - radius).astype(int) + np.arange(int(2 * radius) + 1)
     weights = weight(taps - centres) * (taps - centres <= radius)
     weights /= weights.sum(axis=1, keepdims=True)
     mirrored = np.minimum(taps % (2 * source), (-1 - taps) % (2 * source))
     rows = np.repeat(np.arange(target), taps.shape[1])
-    return sparse.csr_array((weights.ravel(), (rows, mirrored.ravel())), shape=(target, source))
+    matrix = sparse.csr_array((weights.ravel(), (rows, mirrored.ravel())), shape=(target, source))
+    matrix.eliminate_zeros()
+    return matrix
 
 
 def bicubic_matrix(source: int, target: int) -> Matrix:
@@ -52,16 +62,27 @@ def gaussian_matrix(source: int, target: int, sigma: float, radius: float) -> Ma
 
 
 class Separable:
-    """The map X ↦ A X Bᵀ, as dense products over the blocks of A and B that are not zero."""
+    """Applies one matrix along each axis.
 
-    def __init__(self, vertical: Matrix, horizontal: Matrix) -> None:
-        self.shape = (vertical.shape[0], horizontal.shape[0])
+    On a plane that is X ↦ A X Bᵀ, as dense products over the blocks of A and B that are not zero.
+    """
+
+    def __init__(self, *matrices: Matrix) -> None:
+        self.shape: Shape = tuple(matrix.shape[0] for matrix in matrices)
+        self._matrices = matrices
+        if len(matrices) != 2:
+            return
+        vertical, horizontal = matrices
         dense = vertical.nnz > math.prod(vertical.shape) / 2  # small blocks would save nothing
         rows, columns, self._bands_at_once = (128, 512, 1) if dense else (16, 32, 32)
         self._bands = [_block(vertical, span) for span in spans(self.shape[0], rows)]
         self._strips = [_block(horizontal, span) for span in spans(self.shape[1], columns)]
 
     def __call__(self, image: Floats) -> Floats:
+        if len(self.shape) != 2:
+            for axis, matrix in enumerate(self._matrices):
+                image = along(axis, matrix.astype(np.float32), image)
+            return np.ascontiguousarray(image, np.float32)
         result = np.empty(self.shape, np.float32)
 
         def fill(bands: slice) -> None:
@@ -75,14 +96,23 @@ class Separable:
         return result
 
 
+def along(axis: int, matrix: Matrix | Floats, array: Floats) -> Floats:
+    """`matrix` applied to every line of `array` that runs along `axis`."""
+    lines = np.moveaxis(array, axis, 0)
+    product = matrix @ lines.reshape(len(lines), -1)
+    return np.moveaxis(product.reshape(-1, *lines.shape[1:]), 0, axis)
+
+
 def resize(image: Floats, shape: Shape) -> Floats:
     """Bicubic resizing, equal to MATLAB's `imresize`."""
     return _resizer(image.shape, shape)(image)
 
 
-def smooth(image: Floats, sigma: float) -> Floats:
-    """Gaussian blur."""
-    return _smoother(image.shape, sigma)(image)
+def smooth(image: Floats, sigma: float | tuple[float, ...]) -> Floats:
+    """Gaussian blur, of one width or of one for each axis."""
+    return _smoother(image.shape, sigma if isinstance(sigma, tuple) else (sigma,) * image.ndim)(
+        image
+    )
 
 
 @lru_cache(maxsize=64)
@@ -91,15 +121,15 @@ def _resizer(source: Shape, target: Shape) -> Separable:
 
 
 @lru_cache(maxsize=64)
-def _smoother(shape: Shape, sigma: float) -> Separable:
-    return Separable(*(gaussian_matrix(size, size, sigma, 3 * sigma) for size in shape))
+def _smoother(shape: Shape, sigmas: tuple[float, ...]) -> Separable:
+    return Separable(*map(gaussian_matrix, shape, shape, sigmas, [3 * each for each in sigmas]))
 
 
 def _block(matrix: Matrix, rows: slice) -> tuple[slice, slice, Floats]:
     """The given rows, the range of columns that they use, and that block as a dense array."""
     starts = matrix.indptr[rows.start : rows.stop + 1]
     columns = matrix.indices[starts[0] : starts[-1]]
-    first, last = int(columns.min()), int(columns.max())
+    first, last = (int(columns.min()), int(columns.max())) if len(columns) else (0, 0)
     block = np.zeros((len(starts) - 1, last + 1 - first), np.float32)
     owners = np.repeat(np.arange(len(block)), np.diff(starts))
     block[owners, columns - first] = matrix.data[starts[0] : starts[-1]]

@@ -11,15 +11,17 @@ import zlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from xxhash import xxh3_128_hexdigest
 
 from srengine import __version__
 from srengine.arrays import Floats, Pixels
 from srengine.compute.parallel import serial_blas
+from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.learning.photographs import photographs
 from srengine.system.files import RESOURCES, cache_folder, write_atomically
@@ -37,10 +39,23 @@ class Recipe:
     kind: str
     settings: tuple[tuple[str, Any], ...]  # everything that the dictionary depends on
     train: Callable[[Sequence[Floats]], Arrays] = field(compare=False)
+    any_blur: bool = field(default=False, compare=False)  # a user's dictionary may have another
+
+    @classmethod
+    def for_degradation(
+        cls, kind: str, degradation: Degradation, train: Callable[..., Arrays], **settings: Any
+    ) -> Self:
+        """For a dictionary that undoes one blur. All estimated blurs share one dictionary."""
+        trained = degradation.for_training()
+        named = (*trained.optics(), *settings.items())
+        return cls(kind, named, partial(train, degradation=trained), not degradation.states("blur"))
 
     @property
     def file_name(self) -> str:
-        return "-".join([self.kind, *(f"{name}={value}" for name, value in self.settings)]) + ".npz"
+        name = "-".join([self.kind, *(f"{name}={value}" for name, value in self.settings)])
+        if " " in name:  # it lists the numbers of a user's own blur
+            name = f"{self.kind}-{xxh3_128_hexdigest(name.encode())}"
+        return f"{name}.npz"
 
     def build(self, images: Sequence[Floats]) -> bytes:
         """Train, and return the contents of the file."""
@@ -85,6 +100,6 @@ def _load(source: Path | io.BytesIO, recipe: Recipe, name: str) -> Arrays:
     if kind != recipe.kind:
         raise InputError(f"{name} is a dictionary for {kind}, not for {recipe.kind}.")
     for key, value in recipe.settings:
-        if settings.get(key) != value:
+        if settings.get(key) != value and not (key == "blur" and recipe.any_blur):
             raise InputError(f"{name} was trained for {key} {settings.get(key)}, not {value}.")
     return arrays

@@ -133,8 +133,7 @@ def train(images: Sequence[Floats], degradation: Degradation, delta: float) -> A
 
 
 def recipe(degradation: Degradation, p: McaParameters) -> Recipe:
-    learn = partial(train, degradation=degradation.replace(noise=0), delta=p.delta)
-    return Recipe("mca", (*degradation.optics(), ("delta", p.delta)), learn)
+    return Recipe.for_degradation("mca", degradation, partial(train, delta=p.delta), delta=p.delta)
 
 
 METHOD = Method(

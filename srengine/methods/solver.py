@@ -142,10 +142,8 @@ def solve(
     def agree(image: Floats, damping: float) -> Floats:
         if p.data_step == "exact":
             return acquisition.data_step(image, low, damping)
-        # Eq. 19, with the step length that ‖H‖ = 1/scale allows.
-        return image + acquisition.adjoint(
-            (low - acquisition.forward(image)) * acquisition.scale**2
-        )
+        step = math.prod(acquisition.scales)  # the longest that the norm of H allows in Eq. 19
+        return image + acquisition.adjoint((low - acquisition.forward(image)) * step)
 
     estimate, change = start, np.zeros_like(start)
     caution = 1.0

@@ -67,8 +67,8 @@ def _predict(
 
 
 def recipe(degradation: Degradation, p: YangParameters) -> Recipe:
-    train = partial(coupled.train, degradation=degradation.replace(noise=0), size=p.patch_size)
-    return Recipe("yang", (*degradation.optics(), ("patch_size", p.patch_size)), train)
+    train = partial(coupled.train, size=p.patch_size)
+    return Recipe.for_degradation("yang", degradation, train, patch_size=p.patch_size)
 
 
 METHOD = Method(

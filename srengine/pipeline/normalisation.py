@@ -1,19 +1,17 @@
 """From an image in its own units to the grey problem that a method solves, and back."""
 
-import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
-from srengine.imaging.acquisition import acquisition
-from srengine.imaging.colour import LUMA_WEIGHTS, each_channel, is_colour, luma, without_alpha
-from srengine.imaging.noise import estimate_noise
+from srengine.imaging.colour import each_channel, luma, luma_noise, without_alpha
 from srengine.imaging.outliers import enlarge_outliers, without_metal, without_padding
 from srengine.imaging.resampling import resize
 from srengine.learning.store import fetch
 from srengine.parameters import Parameters
+from srengine.pipeline.estimation import filled_in
 from srengine.problem import Method, Problem
 from srengine.reuse import reusable
 
@@ -37,8 +35,8 @@ def normalise(grey: Pixels, padding: float | None) -> Normalised:
     return Normalised(scaled, black, unit, (grey - anatomy).astype(np.float32))
 
 
-def interpolate(low: Pixels, scale: int) -> Floats:
-    shape = low.shape[0] * scale, low.shape[1] * scale
+def interpolate(low: Pixels, degradation: Degradation) -> Floats:
+    shape = degradation.enlarged(low.shape)
     return each_channel(lambda plane: resize(plane, shape), low)
 
 
@@ -55,28 +53,24 @@ class Posed:
         part: Part,
     ) -> None:
         scaled, self._black, self._unit, outliers = normalise(luma(low), padding)
-        if degradation.noise is None:
-            noise = estimate_noise(scaled)
-        else:  # luma averages the independent noise of three channels
-            noise = degradation.noise / self._unit
-            noise *= math.hypot(*LUMA_WEIGHTS) if is_colour(low) else 1
+        degradation = filled_in(degradation, [low], padding)
+        noise = (degradation.noise or 0) * luma_noise(low) / self._unit
         scaled, outliers = np.ascontiguousarray(scaled[part]), outliers[part]
-        optics = degradation.scale, degradation.blur, degradation.sigma
         recipe = method.recipe(degradation, p) if method.recipe else None
         self.problem = Problem(
             scaled,
-            acquisition(scaled.shape, *optics),
+            degradation.acquisition(scaled.shape),
             noise,
             fetch(recipe, p.values().get("dictionary", "")) if recipe else {},
-            guessed=degradation.unknown,
+            guessed=not degradation.states("blur"),
         )
 
         # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
-        self._rest = interpolate(low[part], degradation.scale)
+        self._rest = interpolate(low[part], degradation)
         visible = np.atleast_3d(without_alpha(self._rest))
         visible -= luma(self._rest).astype(np.float32)[..., None]
         if outliers.any():
-            visible += enlarge_outliers(outliers, *optics)[..., None]
+            visible += enlarge_outliers(outliers, self.problem.acquisition)[..., None]
 
     def restore(self, estimate: Floats) -> Floats:
         """A method's estimate as an image in the units and colours of the input."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from srengine import methods
-from srengine.arrays import Floats, Pixels
+from srengine.arrays import Floats, Pixels, Shape
 from srengine.compute.parallel import serial_blas
 from srengine.degradation import Degradation
 from srengine.errors import InputError
@@ -74,11 +74,11 @@ def preview(
     return restore(deque(estimates, maxlen=1)[0].image)[enlarged(within, degradation.scale)]
 
 
-def result_shape(low: Pixels, method: str, degradation: Degradation) -> tuple[int, int]:
+def result_shape(low: Pixels, method: str, degradation: Degradation) -> Shape:
     """The rows and columns of the result, if `method` can take an image of this size."""
     chosen = methods.find(method)
     smallest, size = SMALLEST_SIDE if chosen.run else 1, f"{low.shape[1]}×{low.shape[0]}"
-    shape = (low.shape[0] * degradation.scale, low.shape[1] * degradation.scale)
+    shape = degradation.enlarged(low.shape)
     if min(low.shape[:2]) < smallest:
         raise InputError(
             f"{chosen.title} needs a low-resolution image of at least {smallest}×{smallest} "
@@ -106,7 +106,7 @@ def _start(
     result_shape(low, method, degradation)
     low = fill_gaps(low)
     if not (chosen.run and (grey := luma(low)).min() < grey.max()):
-        return iter([Step(interpolate(low[part], degradation.scale), 1.0)]), lambda image: image
+        return iter([Step(interpolate(low[part], degradation), 1.0)]), lambda image: image
     posed = Posed(low, chosen, p, degradation, padding, part)
     return _estimates(chosen, posed.problem, p), posed.restore
 

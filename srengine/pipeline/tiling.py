@@ -10,7 +10,6 @@ import numpy as np
 
 from srengine.arrays import Floats
 from srengine.compute.parallel import spans
-from srengine.imaging.acquisition import acquisition
 from srengine.problem import Problem, Step
 
 WHOLE_PIXELS = 4_500_000  # a result up to this size is made in one piece
@@ -29,12 +28,12 @@ def tiled(
     if whole.shape[0] * whole.shape[1] <= WHOLE_PIXELS:
         yield from run(problem, p)
         return
-    bicubic, scale = problem.bicubic(), whole.scale
+    bicubic, scale = problem.bicubic(), int(whole.scales[0])
     result = bicubic.copy()
     tiles = list(product(*(_cuts(length, scale) for length in problem.low.shape)))
     for done, ((rows, down), (columns, across)) in enumerate(tiles, start=1):
         low = problem.low[rows, columns].copy()
-        operator = acquisition(low.shape, scale, whole.blur, whole.sigma)
+        operator = whole.resized(low.shape)
         part = replace(problem, low=low, acquisition=operator, products={})
         [last] = deque(run(part, p), maxlen=1)
         place = enlarged((rows, columns), scale)

@@ -3,11 +3,10 @@
 import numpy as np
 
 from srengine.arrays import Floats, Shape
-from srengine.imaging.acquisition import Acquisition
+from srengine.imaging.acquisition import Acquisition, enlarged_shape
 from srengine.imaging.resampling import resize
 from srengine.patches.grid import PatchGrid, blend, flatten, scatter
 from srengine.patches.matching import match
-from srengine.priors.similar import shrunk
 from srengine.reuse import reusable
 
 PATCH_SIZE = 5
@@ -23,17 +22,22 @@ def upper_layers(
     """Layers of equal ratio above the input, up to the full size, each true to the data."""
     layers = [low]
     for step in range(1, steps + 1):
-        shape = tuple(round(size * acquisition.scale ** (step / steps)) for size in low.shape)
-        layer = grow(layers[-1], shape, tolerance)
+        shape = enlarged_shape(low.shape, tuple(s ** (step / steps) for s in acquisition.scales))
+        layer = grow(layers[-1], shape, tolerance, alike=len(set(acquisition.scales)) == 1)
         full = resize(layer, acquisition.shape)
         layers.append(layer + resize(acquisition.data_step(full, low, damping) - full, shape))
     return layers[1:]
 
 
-def grow(layer: Floats, shape: Shape, tolerance: float) -> Floats:
-    """Enlarge `layer`, and give each patch the detail that similar ones lose one layer down."""
+def grow(layer: Floats, shape: Shape, tolerance: float, alike: bool = True) -> Floats:
+    """Enlarge `layer`, and give each patch the detail that similar ones lose one layer down.
+
+    With `alike`, both axes have one ratio, which only rounding sets apart.
+    """
     enlarged = resize(layer, shape)
-    below = resize(shrunk(layer, len(layer) / shape[0]), layer.shape)
+    down, across = (old / new for old, new in zip(layer.shape, shape, strict=True))
+    lower = enlarged_shape(layer.shape, (down, down if alike else across))
+    below = resize(resize(layer, lower), layer.shape)
     lost = flatten(layer - below)
     grid = PatchGrid(shape, PATCH_SIZE, stride=2)
     found = match(enlarged, grid, count=MATCHES, radius=RADIUS, source=below, brightness=0.0)

@@ -110,7 +110,10 @@ def sharpness(image: Floats, acquisition: Acquisition) -> float:
     """
     low = acquisition.forward(image)
     measured = acquisition.data_step(resize(low, acquisition.shape), low, 1e-5)
-    fine, coarse = (smooth(measured, acquisition.scale * sigma) for sigma in (0.35, 0.7))
+    fine, coarse = (
+        smooth(measured, tuple(sigma * scale for scale in acquisition.scales))
+        for sigma in (0.35, 0.7)
+    )
     finest, next_finest = (
         np.sum(np.square(band * band), dtype=np.float64)
         for band in (measured - fine, fine - coarse)

@@ -8,10 +8,12 @@ from srengine.learning.store import SHIPPED, Recipe
 from srengine.methods import METHODS
 from srengine.system.files import write_atomically
 
+SHIPPED_SCALES = (2, 3, 4)
+
 
 def recipes() -> list[Recipe]:
-    """What the default parameters need at every scale and blur."""
-    choices = product(Degradation.find("scale").choices, Degradation.find("blur").choices)
+    """What the default parameters need at the usual scales, for every named blur."""
+    choices = product(SHIPPED_SCALES, Degradation.find("blur").choices)
     needed = (
         method.recipe(Degradation(scale=scale, blur=blur), method.defaults)
         for (scale, blur), method in product(choices, METHODS.values())

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from srengine.arrays import Floats, Pixels
-from srengine.degradation import Degradation
+from srengine.degradation import MOST_IN_PLANE, Degradation
 from srengine.errors import InputError
 from srengine.imaging.alignment import mismatch
 from srengine.imaging.colour import is_colour, luma
@@ -57,7 +57,7 @@ class Supplied:
             )
         expected = trial.reference.image
         if expected.shape[:2] != trial.shape:
-            expected = interpolate(trial.original.image, trial.degradation.scale)
+            expected = interpolate(trial.original.image, trial.degradation)
         remark = mismatch(image, expected, self.title)
         return Outcome(image, 1.0, trial.judge(image), math.nan, {}, remark=remark)
 
@@ -65,13 +65,12 @@ class Supplied:
         """By which these images, as a low-resolution acquisition, are smaller than the subject."""
         blank = np.broadcast_to(0, self.images.pixels.shape[1:3])
         size, full = _turned(blank, self.images, self.subject).shape, self.subject.pixels.shape[1:3]
-        scales = Degradation.find("scale")
-        for scale in scales.choices:
+        for scale in range(2, MOST_IN_PLANE + 1):
             if size == (full[0] // scale, full[1] // scale):
-                return int(scale)
+                return scale
         raise InputError(
             f"{self.path.name} is {size[1]}×{size[0]} pixels, which is not the original's "
-            f"{full[1]}×{full[0]} divided by {scales.allowed} and rounded down."
+            f"{full[1]}×{full[0]} divided by 2 to {MOST_IN_PLANE} and rounded down."
         )
 
     def trial(self, original: Original, degradation: Degradation) -> Trial:

@@ -12,7 +12,7 @@ from scipy import ndimage
 from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
 from srengine.display.layers import Layer
-from srengine.imaging.acquisition import Acquisition, acquisition
+from srengine.imaging.acquisition import Acquisition
 from srengine.imaging.colour import luma, without_alpha
 from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io.series import Series
@@ -72,10 +72,7 @@ class Enlargement(ABC, Generic[Verdict]):
 
     @property
     def operator(self) -> Acquisition:
-        degradation = self.degradation
-        return acquisition(
-            self.low.shape[:2], degradation.scale, degradation.blur, degradation.sigma
-        )
+        return self.degradation.acquisition(self.low.shape)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -6,18 +6,18 @@ from PIL import Image
 from scipy import ndimage
 
 import srengine
-from srengine import Degradation, InputError
+from srengine import MTF, Degradation, InputError, Kernel
 from srengine.imaging.acquisition import Acquisition
+from srengine.imaging.blur import Blur
 from srengine.imaging.resampling import resize
 
 BLURS = ["gaussian", "bicubic", "box", "kspace"]
-operators = st.builds(
-    Acquisition,
-    st.tuples(st.integers(1, 7), st.integers(1, 7)),
-    st.sampled_from([2, 3, 4]),
-    st.sampled_from(BLURS),
-    st.floats(0.3, 2.0),
+OWN_BLURS = [Kernel([1, 2, 1]), Kernel([1, 1]), MTF([0, 0.3, 0.8], [1, 0.6, 0])]
+blurs = st.builds(
+    Blur, st.sampled_from(BLURS + OWN_BLURS), st.floats(0, 2), st.sampled_from([None, 0.6])
 )
+axes = st.tuples(st.integers(1, 5), st.sampled_from([1, 1.3, 1.5, 2, 3, 4]), blurs)
+operators = st.lists(axes, min_size=1, max_size=3).map(lambda a: Acquisition(*zip(*a, strict=True)))
 
 
 def dense(linear_map, shape):
@@ -44,7 +44,7 @@ def test_data_step_equals_a_dense_solve(operator, damping):
 
 @pytest.mark.parametrize("blur", BLURS)
 def test_undamped_data_step_reproduces_the_data(blur, brain):
-    operator = Acquisition((40, 48), 3, blur, 1.6)
+    operator = Degradation(3, blur).acquisition((40, 48))
     low = operator.forward(brain)
     result = operator.data_step(np.zeros_like(brain), low)
     assert np.allclose(operator.forward(result), low, atol=1e-2)
@@ -101,7 +101,7 @@ def test_noise_is_seeded_and_in_the_images_units():
 
 
 @pytest.mark.parametrize(
-    "bad", [{"scale": 5}, {"blur": "motion"}, {"sigma": 0}, {"noise": -1}, {"noise": np.nan}]
+    "bad", [{"scale": 9}, {"blur": "motion"}, {"sigma": -1}, {"noise": -1}, {"noise": np.nan}]
 )
 def test_bad_settings_are_named(bad):
     with pytest.raises(InputError, match=f"^{next(iter(bad))} must be"):

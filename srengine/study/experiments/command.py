@@ -44,7 +44,7 @@ def _command(name: str, selection: Selection, conditions: Conditions, own: Seque
     words += own
     words += ["--protocol", conditions.protocol] * bool(conditions.protocol)
     for key, text in _differing(conditions.degradation, selection.unstated_degradation()):
-        words += [f"--{key}", text] * (key == "seed" or not conditions.protocol)
+        words += [f"--{key.replace('_', '-')}", text] * (key == "seed" or not conditions.protocol)
     words += [f"--score={conditions.scoring.format()}"] * (conditions.scoring != Scoring())
     return quoted(words)
 

@@ -32,7 +32,7 @@ def compare_command(project: Project, trial: Enlargement[Any]) -> str | None:
     if len(series.pixels) > 1:
         words += ["--slices", str(index + 1)]
     for name, value in trial.degradation.values().items():
-        words += [f"--{name}", _typed(value)]
+        words += [f"--{name.replace('_', '-')}", _typed(value)]
     if display.convention != Convention.PAPERS:
         window = "{}:{}".format(*display.window_on(trial.original).span)
         words.append(f"--score={'body' if display.convention == Convention.BODY else window}")
