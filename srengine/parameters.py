@@ -8,6 +8,8 @@ import numbers
 import re
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from srengine.errors import InputError
@@ -27,9 +29,14 @@ class Parameter:
     only_if: tuple[str, Any] | None = None  # the other setting without which this has no effect
     per_axis: bool = False  # it takes one value, or a tuple with one for each axis
     custom: Callable[[Any], Any] | None = None  # reads a value that is none of `choices`, or None
+    filter: str = ""  # of the dialog that picks its file, such as "Dictionary (*.npz)"
+    plain_text: bool = False  # otherwise, text without choices names a file
 
     @property
     def kind(self) -> type:
+        """`Path` marks a file. Its value is the path as text, which is empty for no file."""
+        if isinstance(self.default, str | PathLike) and not (self.choices or self.plain_text):
+            return Path
         if self.default is None:
             return type(self.choices[0]) if self.choices else float
         return type(self.default)
@@ -47,7 +54,7 @@ class Parameter:
             noun = "a whole number" if self.kind is int else "a number"
             span = f"{noun} from {self.bounds[0]:g} to {self.bounds[1]:g}"
             return f"{span}, or auto" if self.default is None else span
-        return "true or false" if self.kind is bool else "a file's path"
+        return {bool: "true or false", Path: "a file's path"}.get(self.kind, "text")
 
     def check(self, value: Any) -> Any:
         """`value` as this parameter's own type, if it is allowed."""
@@ -76,6 +83,8 @@ class Parameter:
     def _check_one(self, value: Any) -> Any:
         if self.custom and (own := self.custom(value)):
             return own
+        if self.kind is Path and isinstance(value, str | PathLike):
+            return fspath(value)
         if self.choices:
             valid = isinstance(value, Hashable) and value in self.choices
         elif self.bounds:
@@ -85,13 +94,13 @@ class Parameter:
                 and (self.kind is float or float(value).is_integer())
             )
         else:
-            valid = self.kind is str or value in (True, False)
+            valid = self.kind is str or (self.kind is bool and value in (True, False))
         if not valid:
             raise InputError(f"{self.name} must be {self.allowed}, not {value!r}.")
         return self.kind(value)
 
     def _read(self, text: str) -> Any:
-        if self.kind is str:
+        if self.kind in (str, Path):
             return None if self.default is None and text.lower() == "auto" else text
         try:
             return int(text) if self.kind is int else float(text)
@@ -139,6 +148,15 @@ class Parameters:
     def changes(self, defaults: "Parameters") -> dict[str, Any]:
         """The values that differ from those of `defaults`."""
         return {k: value for k, value in self.values().items() if value != getattr(defaults, k)}
+
+    def files(self) -> dict[str, Path]:
+        """The files that are chosen, by the name of their parameter."""
+        named = {p.name: getattr(self, p.name) for p in self.describe() if p.kind is Path}
+        return {name: Path(path) for name, path in named.items() if path}
+
+    def map_files(self, convert: Callable[[Path], str | Path]) -> Self:
+        """With `convert` applied to the path of each chosen file."""
+        return self.replace(**{name: convert(path) for name, path in self.files().items()})
 
     def values(self) -> dict[str, Any]:
         return {described.name: getattr(self, described.name) for described in self.describe()}

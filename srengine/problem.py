@@ -46,6 +46,7 @@ class LearningParameters(Parameters):
         "",
         "Dictionary file",
         "One trained on your own images. Without it, the one from the shipped photographs is used.",
+        filter="Dictionary (*.npz)",
     )
 
 

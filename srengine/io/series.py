@@ -72,9 +72,13 @@ class Derivation:
 
     def __str__(self) -> str:
         """For a file's header: ASCII, and without the user's paths."""
+        from srengine.methods import METHODS  # reading files must not wait for Numba
+
+        described = METHODS[self.method].defaults.describe() if self.method in METHODS else []
+        harmless = {each.name for each in described if each.kind is not Path}
         settings = [*self.degradation.optics(), ("noise", self.degradation.noise)]
         for name, value in self.parameters.items():
-            if name != "dictionary":
+            if name in harmless or not isinstance(value, str | Path):
                 settings.append((name, value))
             elif value:
                 settings.append((name, "custom"))

@@ -12,7 +12,7 @@ from srengine.imaging.resampling import resize
 from srengine.learning.store import fetch
 from srengine.parameters import Parameters
 from srengine.pipeline.estimation import filled_in
-from srengine.problem import Method, Problem
+from srengine.problem import LearningParameters, Method, Problem
 from srengine.reuse import reusable
 
 Part: TypeAlias = tuple[slice, slice]
@@ -61,7 +61,9 @@ class Posed:
             scaled,
             degradation.acquisition(scaled.shape),
             noise,
-            fetch(recipe, p.values().get("dictionary", "")) if recipe else {},
+            fetch(recipe, p.dictionary if isinstance(p, LearningParameters) else "")
+            if recipe
+            else {},
             guessed=not degradation.states("blur"),
         )
 

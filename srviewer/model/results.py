@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from srengine.parameters import Parameters
@@ -18,15 +17,16 @@ class Tuning(NamedTuple):
 
     method: str
     parameters: Parameters
-    edition: Hashable = None  # of its dictionary file, which may be trained again under one name
+    editions: Hashable = ()  # of its files, which may be written again under one name
 
     @classmethod
     def of(cls, method: str, parameters: Parameters) -> "Tuning":
-        if path := parameters.values().get("dictionary"):
+        editions = []
+        for path in parameters.files().values():
             with suppress(OSError):  # the method will say so
-                file = Path(path).stat()
-                return cls(method, parameters, (file.st_ino, file.st_mtime_ns, file.st_size))
-        return cls(method, parameters)
+                file = path.stat()
+                editions.append((file.st_ino, file.st_mtime_ns, file.st_size))
+        return cls(method, parameters, tuple(editions))
 
 
 Maker: TypeAlias = Tuning | Supplied

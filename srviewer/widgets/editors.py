@@ -74,19 +74,21 @@ class SwitchEditor(QCheckBox):
 class FileEditor(QComboBox):
     def __init__(self, described: Parameter, report: Report) -> None:
         super().__init__()
-        self._report, self._path = report, ""
+        self._described, self._report, self._path = described, report, ""
         self.activated.connect(self._choose)
 
     def show_value(self, value: Any) -> None:
         self._path = value
         self.clear()
-        self.addItems(["shipped", "choose…", *([Path(value).name] if value else [])])
+        self.addItems(["default", "choose…", *([Path(value).name] if value else [])])
         self.setCurrentIndex(2 if value else 0)
 
     def _choose(self, index: int) -> None:
         chosen = ""
         if index == 1:
-            chosen, _ = QFileDialog.getOpenFileName(self, "Dictionary", filter="Dictionary (*.npz)")
+            chosen, _ = QFileDialog.getOpenFileName(
+                self, self._described.label, filter=self._described.filter
+            )
         self._report((chosen or self._path) if index else "")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from html import escape
+from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
@@ -32,11 +33,11 @@ class ParameterForm(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
-        files_last = sorted(defaults.describe(), key=lambda described: described.default == "")
+        files_last = sorted(defaults.describe(), key=lambda described: described.kind is Path)
         for described in files_last:
             label = Label(described.title)
             editor = editor_for(described, partial(self._edit, described))
-            digits = 9 if sliders and described.kind is not str else 13
+            digits = 9 if sliders and described.kind not in (str, Path) else 13
             editor.setFixedWidth(digits * self.fontMetrics().horizontalAdvance("0"))
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             left = QVBoxLayout()

@@ -213,7 +213,7 @@ def test_a_file_from_an_editor_gives_the_same(saved):
         ("format = 1", "format = 1\ncolour = 1", "unknown field `colour`"),
         ("inverted =", "invert =", "unknown field `invert` - at `display`"),
         ("seed =", "sead =", r"in \[evaluate\], there is no parameter 'sead'"),
-        ("scale = 2", "scale = 7", "scale must be 2, 3 or 4, not 7"),
+        ("scale = 2", "scale = 9", "scale must be from 1 to 8 within a slice, not 9"),
         ("noise = 2.0", "noise = 2,0", r"line \d+"),
         ("slice = 1", "slice = 2", "data/a.png does not have slice 2 of series 1"),
         ("slice = 1", "slice = 0", "shown.slice"),

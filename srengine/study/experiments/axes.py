@@ -1,6 +1,7 @@
 """The values that a sweep gives one parameter."""
 
 import math
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -67,7 +68,7 @@ class Axis(NamedTuple):
 
 def variables(parameters: Parameters) -> dict[str, Parameter]:
     """A method's parameters, then the degradation's. Files are not swept."""
-    own = {p.name: p for p in parameters.describe() if p.choices or p.kind is not str}
+    own = {p.name: p for p in parameters.describe() if p.choices or p.kind not in (str, Path)}
     return own | {p.name: p for p in Degradation.describe() if p.name not in own}
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 from srengine import __version__, methods
 from srengine.errors import InputError
 from srengine.learning.store import fetch
+from srengine.problem import LearningParameters
 from srengine.study.entries import Setting
 from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.running import Scored, run
@@ -47,7 +48,9 @@ class Experiment(ABC):
             raise InputError(f"{self.size:,} runs are beyond the limit of {MOST_RUNS:,}.")
         self.marks: list[dict[int, Mark]] = [{} for _ in self.images.cases]  # by variant
         self.done = 0
-        self.dictionaries = self._check_dictionaries()
+        used = (variant.setting.parameters for variant in variants if variant.setting)
+        self.parameter_files = {path for each in used for path in each.files().values()}
+        self._check_dictionaries()
 
     def run(self, *, jobs: int = 1, scheduler: str = "", fresh: bool = False) -> Self:
         """`jobs` processes share the work, or with 0 as many as suit. They import the main script,
@@ -182,10 +185,7 @@ class Experiment(ABC):
 
     def _values(self, setting: Setting) -> dict[str, Any]:
         """Without the user's folders."""
-        values = setting.parameters.values()
-        if path := values.get("dictionary"):
-            values["dictionary"] = self.images.discreet(Path(path).name)
-        return values
+        return setting.parameters.map_files(lambda path: self.images.discreet(path.name)).values()
 
     def _parameters(self, setting: Setting, varied: Collection[str]) -> str:
         defaults = methods.find(setting.method).defaults
@@ -212,18 +212,17 @@ class Experiment(ABC):
             * bool(recalled)
         )
 
-    def _check_dictionaries(self) -> set[Path]:
-        """The user's own, each of which must suit every variant that uses it."""
+    def _check_dictionaries(self) -> None:
+        """The user's own must suit every variant that uses them."""
         needed = {
-            (recipe(self.conditions.at().replace(**changes), setting.parameters), path)
+            (recipe(self.conditions.at().replace(**changes), p), p.dictionary)
             for _, setting, changes in self.variants
-            if setting and (path := setting.parameters.values().get("dictionary"))
+            if setting and isinstance(p := setting.parameters, LearningParameters) and p.dictionary
             if (recipe := methods.find(setting.method).recipe)
         }
         if not self.images.low:  # whose scale is known only image by image
             for each in needed:
                 fetch(*each)
-        return {Path(path) for _, path in needed}
 
 
 def objection(mark: Mark) -> str:

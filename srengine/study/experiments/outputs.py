@@ -47,5 +47,5 @@ def _is_input(path: Path, experiment: Experiment) -> bool:
     selection = experiment.selection
     given = [*selection.paths, *selection.others.values(), *filter(None, [selection.low])]
     among = any(path.resolve().is_relative_to(each.resolve()) for each in given)
-    files = (*given, *experiment.images.files, *experiment.dictionaries)
+    files = (*given, *experiment.images.files, *experiment.parameter_files)
     return (among and path.suffix.lower() not in NEVER_IMAGES) or is_among(path, files)

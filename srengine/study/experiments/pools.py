@@ -4,7 +4,7 @@ import logging
 import multiprocessing
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -85,10 +85,10 @@ def on_cluster(address: str) -> Iterator[Pool]:
     lost = InputError(f"The scheduler at {address} was lost; {RESUME}.")
 
     def submit(task: Task) -> Future[Mark]:
-        if dictionary := task.dictionary():  # its path means nothing there, and may name someone
-            task = replace(task, parameters={**task.parameters, "dictionary": ""})
+        files = task.files()  # their paths mean nothing there, and may name someone
+        task = replace(task, parameters={**task.parameters, **dict.fromkeys(files, "")})
         try:
-            future: Future[Mark] = executor.submit(partial(_perform_elsewhere, task, dictionary))
+            future: Future[Mark] = executor.submit(partial(_perform_elsewhere, task, files))
         except Exception as error:
             raise lost from error
         return future
@@ -124,11 +124,14 @@ def on_cluster(address: str) -> Iterator[Pool]:
 _own_fingerprint = cache(fingerprint)
 
 
-def _perform_elsewhere(task: Task, dictionary: bytes = b"") -> Mark:
+def _perform_elsewhere(task: Task, files: Mapping[str, tuple[str, bytes]] | None = None) -> Mark:
     if _own_fingerprint(task.method).code != task.fingerprint.code:
         raise InputError(f"A worker has other code for {task.method} than this program has.")
-    if not dictionary:
+    if not files:
         return task.perform()
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "dictionary.npz")).write_bytes(dictionary)
-        return replace(task, parameters={**task.parameters, "dictionary": str(path)}).perform()
+        parameters = dict(task.parameters)
+        for name, (suffix, contents) in files.items():
+            (path := Path(folder, name + suffix)).write_bytes(contents)
+            parameters[name] = str(path)
+        return replace(task, parameters=parameters).perform()

@@ -52,7 +52,7 @@ def run(
             for future in wait(pending, 0.05, FIRST_COMPLETED).done:
                 case, variant, task, key = pending.pop(future)
                 mark = pool.collect(future)
-                if not mark.fault and task.key() == key:  # a dictionary may have been replaced
+                if not mark.fault and task.key() == key:  # a file may have been replaced
                     journal.keep(key, mark)
                 yield finished(case, variant, mark)
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +17,7 @@ from srengine.compute.parallel import serial_blas, thread_count
 from srengine.degradation import Degradation
 from srengine.errors import Cancelled, InputError
 from srengine.metrics import Region, Scorer
+from srengine.parameters import Parameters
 from srengine.pipeline.reconstruction import reconstruct
 from srengine.study.experiments.fingerprint import Fingerprint
 from srengine.system import log
@@ -52,12 +52,13 @@ class Task:
     region: Region | None
     fingerprint: Fingerprint
 
-    def dictionary(self) -> bytes:
-        """The contents of the user's own, if there is one."""
-        with suppress(OSError):  # the method will say so
-            if path := self.parameters.get("dictionary"):
-                return Path(path).read_bytes()
-        return b""
+    def files(self) -> dict[str, tuple[str, bytes]]:
+        """The suffix and the contents of each file that a parameter names."""
+        found = {}
+        for name, path in self._chosen().files().items():
+            with suppress(OSError):  # the method will say so
+                found[name] = path.suffix, path.read_bytes()
+        return found
 
     def key(self) -> str:
         """A checksum of everything that the score depends on."""
@@ -65,7 +66,8 @@ class Task:
         layouts = [(array.shape, array.dtype.str) for array in arrays]
         settings = self.degradation, self.method, self.parameters, self.value_range, self.border
         digest = xxh3_128(ascii((settings, layouts, self.fingerprint)).encode())
-        for contents in (*(array.tobytes() for array in arrays), self.dictionary()):
+        files = (contents for _, contents in self.files().values())
+        for contents in (*(array.tobytes() for array in arrays), *files):
             digest.update(contents)
         return digest.hexdigest()
 
@@ -92,9 +94,8 @@ class Task:
     def rehearse(self) -> None:
         """Run once on a scrap of noise, so that no time includes compiling, loading or training."""
         method = methods.find(self.method)
-        chosen = method.defaults.replace(**self.parameters)
         switches = tuple(v for v in self.parameters.values() if isinstance(v, bool | str))
-        recipe = method.recipe and method.recipe(self.degradation, chosen)
+        recipe = method.recipe and method.recipe(self.degradation, self._chosen())
         if (kind := (self.method, switches, recipe, self.degradation.optics())) not in _rehearsed:
             scrap = np.random.default_rng(0).random((REHEARSAL_SIDE, REHEARSAL_SIDE), np.float32)
             try:
@@ -104,6 +105,9 @@ class Task:
             except Exception:  # only the real image can tell whether that matters
                 pass
             _rehearsed.add(kind)
+
+    def _chosen(self) -> Parameters:
+        return methods.find(self.method).defaults.replace(**self.parameters)
 
     def _timed(self, low: Pixels) -> tuple[Pixels, float]:
         start = time.perf_counter()

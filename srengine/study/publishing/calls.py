@@ -92,10 +92,7 @@ def as_python(project: Project, trial: Enlargement[Any]) -> str:
 
 
 def _changes(setting: Setting) -> dict[str, Any]:
-    return {
-        name: str(Path(value).absolute()) if name == "dictionary" else value
-        for name, value in setting.parameters.changes(METHODS[setting.method].defaults).items()
-    }
+    return setting.parameters.map_files(Path.absolute).changes(METHODS[setting.method].defaults)
 
 
 def _assignments(setting: Setting) -> list[str]:

@@ -128,18 +128,16 @@ class _Reader:
         return series, place.slice - 1
 
     def _settings(self, defaults: Settings, values: Values, table: str) -> Settings:
-        if dictionary := values.get("dictionary"):
-            values = values | {"dictionary": str(self._locate(File(path=str(dictionary))))}
         try:
-            described = {name: defaults.find(name) for name in values}
-            return defaults.replace(
+            settings = defaults.replace(
                 **{
-                    name: described[name].parse(value) if isinstance(value, str) else value
+                    name: defaults.find(name).parse(value) if isinstance(value, str) else value
                     for name, value in values.items()
                 }
             )
         except InputError as error:
             raise self._refusal(f"in [{table}], {str(error)[0].lower()}{str(error)[1:]}") from error
+        return settings.map_files(lambda file: self._locate(File(path=file.as_posix())))
 
     def _degradation(self, values: Values, table: str) -> Degradation | str:
         if "protocol" not in values:

@@ -7,7 +7,7 @@ from srengine.parameters import Parameters, parameter
 
 @dataclass(frozen=True)
 class FigureOptions(Parameters):
-    title: str = parameter("", "Title", "Stands above the panels.")
+    title: str = parameter("", "Title", "Stands above the panels.", plain_text=True)
     insets: str = parameter(
         "below",
         "Insets",

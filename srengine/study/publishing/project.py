@@ -66,10 +66,10 @@ class Project:
         return Figure(Kind.RECTANGLE, *visible) if visible else None
 
     @property
-    def dictionaries(self) -> list[Path]:
+    def parameter_files(self) -> list[Path]:
         pinned = (each.parameters for each in self.extras if isinstance(each, Setting))
-        named = (each.values().get("dictionary") for each in (*self.parameters.values(), *pinned))
-        return list(dict.fromkeys(map(Path, filter(None, named))))
+        named = (each.files().values() for each in (*self.parameters.values(), *pinned))
+        return list(dict.fromkeys(path for paths in named for path in paths))
 
     def parameters_of(self, method: str) -> Parameters:
         return self.parameters.get(method, methods.find(method).defaults)
@@ -108,4 +108,4 @@ class Project:
     def spare_inputs(self, target: Path) -> None:
         supplied = (each.images for each in (*self.extras, self.pair) if isinstance(each, Supplied))
         files = (file for series in (*self.series, *supplied) for file in series.files)
-        refuse_overwriting(Path(target), [*self.paths, *files, *self.dictionaries])
+        refuse_overwriting(Path(target), [*self.paths, *files, *self.parameter_files])

@@ -18,7 +18,7 @@ from srengine.study.publishing.document import (
 )
 from srengine.study.publishing.numbers import mark_sheet, numbers, score_sheet
 from srengine.study.publishing.project import Comparison, Project, Slice
-from srengine.study.publishing.sources import checksum, checksums, refer
+from srengine.study.publishing.sources import checksum, checksums, refer, relative_path
 from srengine.study.supplied import Supplied
 from srengine.system.files import write_atomically
 
@@ -49,10 +49,8 @@ def save(project: Project, path: Path) -> None:
     def values(parameters: Parameters | str) -> Values:
         if isinstance(parameters, str):
             return {"protocol": parameters}
-        written = {name: "auto" if v is None else v for name, v in parameters.values().items()}
-        if dictionary := written.get("dictionary"):
-            written["dictionary"] = refer(Path(dictionary), path).path
-        return written
+        relative = parameters.map_files(lambda file: relative_path(file, path))
+        return {name: "auto" if v is None else v for name, v in relative.values().items()}
 
     def images(supplied: Supplied) -> Images:
         file = refer(supplied.path, path, checksums(supplied.path, [supplied.images]).values())
@@ -76,7 +74,7 @@ def save(project: Project, path: Path) -> None:
             method: values(project.parameters_of(method))
             for method in (*project.parameters, *project.methods)
         },
-        dictionaries=tuple(refer(each, path, [checksum(each)]) for each in project.dictionaries),
+        dictionaries=tuple(refer(each, path, [checksum(each)]) for each in project.parameter_files),
         panels=tuple(
             Pin(title=entry.title, method=entry.method, parameters=values(entry.parameters))
             if isinstance(entry, Setting)

@@ -31,13 +31,16 @@ def refuse_overwriting(target: Path, inputs: Iterable[Path]) -> None:
 def refer(path: Path, project: Path, checksums: Iterable[str] = ()) -> File:
     if sample := next((name for name, each in SAMPLES.items() if each == path), None):
         return File(sample=sample, checksums=tuple(checksums))
+    return File(path=relative_path(path, project), checksums=tuple(checksums))
+
+
+def relative_path(path: Path, project: Path) -> str:
     # `..` leads out of the real folder, not out of a link to it. The file itself may be a link.
     place = path.parent.resolve() / path.name
     try:
-        spelled = os.path.relpath(place, project.parent.resolve())
+        return Path(os.path.relpath(place, project.parent.resolve())).as_posix()
     except ValueError:  # it is on another drive
-        spelled = str(place)
-    return File(path=Path(spelled).as_posix(), checksums=tuple(checksums))
+        return place.as_posix()
 
 
 def locate(file: File, project: Path, moved: Mapping[str, Path]) -> Path:
