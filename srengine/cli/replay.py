@@ -1,14 +1,10 @@
 """`srengine replay`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from srengine.errors import InputError
-
-if TYPE_CHECKING:
-    from srengine.tables.table import Sheet
 
 
 @click.command()
@@ -50,9 +46,9 @@ def replay(
     comparison, found = project.run(), []
     for finding in findings(project, comparison):
         found.append(finding)
-        _show(finding.sheet)
+        click.echo(f"{finding.table}\n")
     if table:
-        write_atomically(table, as_csv(finding.sheet for finding in found))
+        write_atomically(table, as_csv(finding.table for finding in found))
     if figure:
         project.write_figure(figure, comparison)
 
@@ -66,12 +62,3 @@ def replay(
         )
     if differences or change:
         raise SystemExit(1)
-
-
-def _show(sheet: "Sheet") -> None:
-    lines = [["", *map(str, sheet.columns)], *([row, *sheet.cells(row)] for row in sheet.rows)]
-    first, *others = (max(map(len, column)) for column in zip(*lines, strict=True))
-    click.echo(sheet.title)
-    for name, *cells in lines:
-        click.echo("  ".join(["", name.ljust(first), *map(str.rjust, cells, others)]).rstrip())
-    click.echo(f"{sheet.note}\n")

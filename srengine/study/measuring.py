@@ -12,13 +12,13 @@ from srengine.imaging.colour import luma
 from srengine.metrics import Region, Scorer
 from srengine.study.shapes import Figure, Kind
 from srengine.study.trial import Enlargement, Trial
-from srengine.tables.table import Column, Sheet
+from srengine.tables.table import Column, Table
 
 SAMPLES_PER_PIXEL = 4  # along a line, for each pixel of a result
 
 
 class Measurement(NamedTuple):
-    sheet: Sheet
+    table: Table
     distances: Pixels | None = None  # along a line
     profiles: Mapping[str, Pixels] = {}
 
@@ -48,7 +48,7 @@ def measure(
     # All are sampled on the results' grid, so that all cover exactly the same area.
     mask = figure.mask(trial.shape, trial.pixel_size)
     if not mask.any():
-        return Measurement(Sheet(title, note="The region holds no pixel of the image."))
+        return Measurement(Table(title, note="The region holds no pixel of the image."))
     centres = (np.argwhere(mask).T + 0.5) * trial.pixel_size
 
     def values(layer: Layer) -> Pixels:
@@ -69,7 +69,7 @@ def measure(
         note += f" Scored on {scorer}."
         for name, row in rows.items():
             row += scorer(results[name].image) if name in results else (np.nan, np.nan)
-    return Measurement(Sheet(title, columns, rows, note))
+    return Measurement(Table.of_panels(title, columns, rows, note))
 
 
 def decimals(value_range: tuple[float, float]) -> int:
@@ -85,7 +85,7 @@ def _along(
     distances, places = np.linspace(0, length, count), np.linspace(line.start, line.end, count)
     inside = np.all((places >= 0) & (places <= trial.reference.image.shape[1::-1]), axis=1)
     if inside.sum() < 2:
-        return Measurement(Sheet(title, note="The line does not cross the image."))
+        return Measurement(Table(title, note="The line does not cross the image."))
     distances, places = distances[inside], places[inside]
 
     def profile(layer: Layer) -> Pixels:
@@ -106,8 +106,8 @@ def _along(
         f"reference, at {distances[edge]:.1f} {unit}."
     )
     height = Column("Height", trial.original.series.units, decimals(trial.original.value_range))
-    sheet = Sheet(title, [Column("Edge width", unit, 2), height], rows, note)
-    return Measurement(sheet, distances, profiles)
+    table = Table.of_panels(title, [Column("Edge width", unit, 2), height], rows, note)
+    return Measurement(table, distances, profiles)
 
 
 def edge_size(distances: Pixels, values: Pixels, at: int) -> tuple[float, float]:

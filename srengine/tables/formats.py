@@ -5,26 +5,22 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import msgspec
 
 from srengine.tables.latex import as_latex
-from srengine.tables.report import Report, Table
-from srengine.tables.table import as_text
+from srengine.tables.report import Report
+from srengine.tables.table import Table, as_text
 
 
 def as_plain_text(report: Report) -> str:
-    blocks = [
-        "\n".join([table.title, *("  " + "  ".join(row).rstrip() for row in _aligned(table))])
-        for table in report.tables
-    ]
     facts = (
         textwrap.fill(f"{name + ':':13}{fact}", 100, subsequent_indent=" " * 13)
         for name, fact in report.protocol.items()
     )
-    return "\n\n".join([*blocks, "\n".join(facts)]) + "\n"
+    return "\n\n".join([*map(str, report.tables), "\n".join(facts)]) + "\n"
 
 
 def as_csv(report: Report) -> str:
@@ -51,17 +47,7 @@ def as_json(report: Report) -> str:
 def as_markdown(report: Report) -> str:
     blocks = []
     for table in report.tables:
-        rows = [
-            [
-                f"**{cell}**" if (r, c) in table.best else _escaped(cell)
-                for c, cell in enumerate(row)
-            ]
-            for r, row in enumerate(table.rows)
-        ]
-        rule = [":--" if c < table.labels else "--:" for c in range(len(table.header))]
-        marked = table._replace(header=[*map(_escaped, table.header)], rows=[rule, *rows])
-        lines = (f"| {' | '.join(row)} |" for row in _aligned(marked))
-        blocks += [f"### {_escaped(table.title)}", "\n".join(lines)]
+        blocks += [f"### {_escaped(table.title)}", _pipe_table(table)]
     facts = [f"{name}: {fact}" for name, fact in report.protocol.items()]
     for title, items in (("Protocol", facts), ("Problems", report.problems)):
         if items:
@@ -83,13 +69,12 @@ FORMATS = {
 }
 
 
-def _aligned(table: Table) -> list[Sequence[str]]:
-    rows = [table.header, *table.rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        [(cell.ljust if c < table.labels else cell.rjust)(widths[c]) for c, cell in enumerate(row)]
-        for row in rows
+def _pipe_table(table: Table) -> str:
+    cells = [
+        [f"**{cell}**" if (r, c) in table.best else _escaped(cell) for c, cell in enumerate(row)]
+        for r, row in enumerate(table.cells())
     ]
+    return table.laid_out("pipe", [*map(_escaped, table.header)], cells)
 
 
 def _cell(value: Any) -> Any:
@@ -99,12 +84,12 @@ def _cell(value: Any) -> Any:
 
 
 def _escaped(words: str) -> str:
-    """Addresses too, of which some renderers make links."""
+    """Escapes Markdown's signs, and web addresses, of which some renderers make links."""
     markup = r"[\\`*_\[\]|~$#!@^{}]|:(?=\S)|(?<=www)\."
     words = re.sub(markup, r"\\\g<0>", " ".join(words.split()))
     return words.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
 def _item(words: str) -> str:
-    """At the start of a line, these would begin a list."""
+    """The text of a list item, whose first sign must not begin another list."""
     return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", _escaped(words))

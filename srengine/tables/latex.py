@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from srengine.tables.report import Report, Table
+from srengine.tables.report import Report
+from srengine.tables.table import Table
 
 MOST_ROWS = 32  # of a float; a longer table breaks across pages
 SIGNS = {
@@ -56,17 +57,17 @@ def _letter(letter: str) -> str:
 
 def _table(table: Table, protocol: str) -> str:
     def cell(row: int, column: int, text: str) -> str:
-        text = escaped(text if column < table.labels else text.replace("-", "−"))
+        text = escaped(text if table.columns[column].decimals is None else text.replace("-", "−"))
         return rf"\textbf{{{text}}}" if (row, column) in table.best else text
 
-    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
+    columns = "".join(side[0] for side in table.alignment)
     caption = rf"\caption{{{escaped(table.title)}}}"
     head = [r"\toprule", " & ".join(map(escaped, table.header)) + r" \\", r"\midrule"]
     body = [
-        "{}" * row[0].startswith("(")  # booktabs would take it for an option
+        ("{}" if row[0].startswith("(") else "")  # booktabs would take it for an option
         + " & ".join(cell(r, c, text) for c, text in enumerate(row))
         + r" \\"
-        for r, row in enumerate(table.rows)
+        for r, row in enumerate(table.cells())
     ]
     size, note = r"\small\setlength{\tabcolsep}{4pt}", rf"\noindent{{\scriptsize {protocol}\par}}"
     if len(body) > MOST_ROWS:

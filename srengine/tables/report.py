@@ -1,19 +1,11 @@
-"""What an experiment has to say, before it is put into a format."""
+"""An experiment's tables, protocol and problems, ready to be written in any format."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from srengine.tables.table import Table
+
 Record: TypeAlias = Mapping[str, Any]
-
-
-class Table(NamedTuple):
-    """The first `labels` columns are words, and the others numbers."""
-
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    labels: int = 1
-    best: Collection[tuple[int, int]] = ()  # rows and columns
 
 
 class Report(NamedTuple):
@@ -24,10 +16,3 @@ class Report(NamedTuple):
     details: Record
     records: Mapping[str, Sequence[Record]]
     problems: Sequence[str]
-
-
-def highest(values: Sequence[float]) -> list[int]:
-    """Where the greatest is, of several that are not NaN."""
-    known = [value for value in values if value == value]
-    top = max(known) if len(known) > 1 else None
-    return [place for place, value in enumerate(values) if value == top]

@@ -13,14 +13,14 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.study.measuring import Measurement
-from srengine.tables.table import Sheet
+from srengine.tables.table import Table
 from srviewer.model.analysis import Analysis
 from srviewer.model.annotations import Figures
 from srviewer.widgets.plots import colours, new_plot, swatch
 from srviewer.widgets.theme import Label, Line, QuietButton
 
 NOTHING = Measurement(
-    Sheet("Nothing is measured on this slice", note="Choose Ellipse, Rectangle or Line, and drag.")
+    Table("Nothing is measured on this slice", note="Choose Ellipse, Rectangle or Line, and drag.")
 )
 
 
@@ -66,36 +66,36 @@ class Measurements(QWidget):
         return (rows + 3) * self.table.verticalHeader().defaultSectionSize()
 
     def copy(self) -> None:
-        if self._shown.sheet.rows and not self._analysis.measuring:
-            text = self._shown.sheet.tab_separated(QLocale().decimalPoint())
+        if self._shown.table.rows and not self._analysis.measuring:
+            text = self._shown.table.tab_separated(QLocale().decimalPoint())
             QGuiApplication.clipboard().setText(text)
 
     def _refresh(self) -> None:
         analysis = self._analysis
         self.table.setEnabled(not analysis.measuring)
-        pending = Measurement(Sheet("Measuring…"))
+        pending = Measurement(Table("Measuring…"))
         measurement = analysis.measurement or (pending if analysis.measuring else NOTHING)
         if measurement is not self._shown:
             self._shown = measurement
             self._fill()
 
     def _fill(self) -> None:
-        sheet, distances, profiles = self._shown
-        colour = colours(sheet.rows)
-        self.title.setText(sheet.title)
-        self.note.setText(sheet.note)
+        table, distances, profiles = self._shown
+        colour = colours([name for name, *_ in table.rows])
+        self.title.setText(table.title)
+        self.note.setText(table.note)
         for text in ("Copy", "Delete"):
             self.buttons[text].setEnabled(self._shown is not NOTHING)
-        self.table.setVisible(bool(sheet.rows))
-        self.table.setRowCount(len(sheet.rows))
-        self.table.setColumnCount(len(sheet.columns))
-        self.table.setHorizontalHeaderLabels([str(column) for column in sheet.columns])
-        for row, name in enumerate(sheet.rows):
+        self.table.setVisible(bool(table.rows))
+        self.table.setRowCount(len(table.rows))
+        self.table.setColumnCount(len(table.columns[1:]))
+        self.table.setHorizontalHeaderLabels(table.header[1:])
+        for row, (name, *cells) in enumerate(table.cells()):
             label = QTableWidgetItem(name)
             if profiles:  # the table is the plot's legend
-                label.setData(Qt.ItemDataRole.DecorationRole, swatch(colour[name]))
+                label.setData(Qt.ItemDataRole.DecorationRole, swatch(colour[table.rows[row][0]]))
             self.table.setVerticalHeaderItem(row, label)
-            for column, text in enumerate(sheet.cells(name)):
+            for column, text in enumerate(cells):
                 cell = QTableWidgetItem(text)
                 cell.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
                 self.table.setItem(row, column, cell)

@@ -1,16 +1,17 @@
 """One of a report's tables on screen."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTableView
 
-from srengine.tables.report import Table
+from srengine.tables.table import Table
 from srviewer.widgets import theme
 
 Role = Qt.ItemDataRole
-EMPTY = Table("", [], [])
+EMPTY = Table("")
 WIDEST_LABEL = 30  # in characters
 
 
@@ -46,47 +47,48 @@ class TableView(QTableView):
 
     def show_table(self, table: Table) -> None:
         """The selection and the scroll position stay while only the numbers change."""
-        model, old = self._model, self.table
-        if (old.header, len(old.rows)) == (table.header, len(table.rows)):
-            model.table = table
+        model, cells = self._model, table.cells()
+        if (self.table.columns, len(model.cells)) == (table.columns, len(cells)):
+            model.table, model.cells = table, cells
             model.dataChanged.emit(
-                model.index(0, 0), model.index(len(table.rows) - 1, len(table.header) - 1)
+                model.index(0, 0), model.index(len(cells) - 1, len(table.columns) - 1)
             )
         else:
             model.beginResetModel()
-            model.table = table
+            model.table, model.cells = table, cells
             model.endResetModel()
         self.resizeColumnsToContents()
         widest = WIDEST_LABEL * self.fontMetrics().averageCharWidth()
-        for column in range(len(table.header)):
+        for column in range(len(table.columns)):
             self.setColumnWidth(column, min(self.columnWidth(column) + 4, widest))
 
     def fit_height(self, most_rows: int) -> None:
-        rows = min(len(self.table.rows), most_rows) * self.verticalHeader().defaultSectionSize()
+        rows = min(self._model.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
         self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows + 4)
 
 
 class _Model(QAbstractTableModel):
     table = EMPTY
+    cells: Sequence[Sequence[str]] = ()
 
     def rowCount(self, parent: Any = None) -> int:
-        return len(self.table.rows)
+        return len(self.cells)
 
     def columnCount(self, parent: Any = None) -> int:
-        return len(self.table.header)
+        return len(self.table.columns)
 
     def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
         row, column = index.row(), index.column()
         if role == Role.ForegroundRole and (row, column) in self.table.best:
             return QColor(theme.ACCENT)
-        return self._cell(self.table.rows[row][column], column, role)
+        return self._cell(self.cells[row][column], column, role)
 
     def headerData(self, section: int, way: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        across = way == Qt.Orientation.Horizontal and section < len(self.table.header)
-        return self._cell(self.table.header[section], section, role) if across else None
+        across = way == Qt.Orientation.Horizontal and section < len(self.table.columns)
+        return self._cell(str(self.table.columns[section]), section, role) if across else None
 
     def _cell(self, text: str, column: int, role: int) -> Any:
-        words = column < self.table.labels
+        words = self.table.columns[column].decimals is None
         if role == Role.TextAlignmentRole:
             side = Qt.AlignmentFlag.AlignLeft if words else Qt.AlignmentFlag.AlignRight
             return side | Qt.AlignmentFlag.AlignVCenter

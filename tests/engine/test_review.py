@@ -15,7 +15,6 @@ from srengine.study.maps import unconfirmed
 from srengine.study.measuring import measure
 from srengine.study.shapes import Figure, Kind
 from srengine.study.trial import Enhancement, Original, Trial
-from srengine.tables.table import Column, Sheet
 
 
 def original(image, **facts):
@@ -70,7 +69,8 @@ def test_an_ellipse_has_its_area_and_a_ramps_mean():
     assert ellipse.extent((2, 0.5)) == (pytest.approx(np.pi * 12.5 * 30), "mm²")
     assert ellipse.mask((180, 270), 1 / 3).sum() / 9 == pytest.approx(np.pi * 25 * 15, rel=0.005)
     brighter = Layer(np.kron(ramp, np.ones((3, 3))) + 7, 1 / 3)
-    rows = measure(ellipse, trial, {"a": trial.reference}, {"b": brighter}, None).sheet.rows
+    table = measure(ellipse, trial, {"a": trial.reference}, {"b": brighter}, None).table
+    rows = {name: row for name, *row in table.rows}
     assert rows["a"] == pytest.approx([100 * 24.5 + 44.5, 100 * 15 / 2, 0], rel=0.005)
     assert rows["b"] == pytest.approx(np.add(rows["a"], [7, 0, 7]))
 
@@ -83,23 +83,18 @@ def test_the_width_of_a_gaussian_edge_is_2_563_sigma(ends):
     trial = Trial(original(edge(3), spacing=(2, 0.5)), Degradation(scale=2))
     layers = {"sharp": trial.reference, "soft": Layer(edge(6)), "flat": Layer(0 * edge(1))}
     layers["coarse"] = Layer(ndimage.zoom(edge(6), 0.5, order=1, grid_mode=True, mode="nearest"), 2)
-    sheet, distances, _ = measure(Figure(Kind.LINE, *ends), trial, layers, {}, None)
+    table, distances, _ = measure(Figure(Kind.LINE, *ends), trial, layers, {}, None)
     assert distances[-1] == pytest.approx(50)  # 30 mm across and 40 down
     widths = np.array([3, 6, np.nan, 6]) * 2.563 * 50 / 60
-    assert [row[0] for row in sheet.rows.values()] == pytest.approx(widths, rel=0.03, nan_ok=True)
-    assert sheet.rows["sharp"][1] == pytest.approx(500, rel=0.02)
+    assert [row[1] for row in table.rows] == pytest.approx(widths, rel=0.03, nan_ok=True)
+    assert table.rows[0][2] == pytest.approx(500, rel=0.02)
 
 
 @pytest.mark.parametrize("kind", Kind)
 def test_a_figure_outside_the_image_measures_nothing(brain, kind):
     trial = Trial(original(brain), Degradation(scale=2))
     figure = Figure(kind, (-30, -30), (-5, -9))
-    assert not measure(figure, trial, {"a": trial.reference}, {}, trial.scorer).sheet.rows
-
-
-def test_a_copied_sheet_holds_numbers_and_no_formulas():
-    sheet = Sheet('=1\t@2\n"x",+3', [Column("Bias", "HU", 1)], {"-a": [-1.26], "b": [np.nan]})
-    assert sheet.tab_separated(",") == "'=1 @2 'x','+3\nPanel\tBias (HU)\n'-a\t-1,3\nb\t\n\n"
+    assert not measure(figure, trial, {"a": trial.reference}, {}, trial.scorer).table.rows
 
 
 @pytest.mark.parametrize(

@@ -124,7 +124,7 @@ def test_a_series_is_compared_with_a_pinned_setting(room, scan, user, finish, tm
     finish(compare)
     means = repeated(compare, tmp_path)["means"]
     assert [mean["method"] for mean in means] == ["bicubic", "amdl", "amdl"]
-    shown = [row[:2] for row in compare.means.table.rows]
+    shown = [row[:2] for row in compare.means.table.cells()]
     assert shown == [[mean["title"], f"{mean['psnr']:.2f}"] for mean in means]
     assert compare.details.table.rows[0][0] == "=1+1 <b>chest</b>, slice 2"
     assert "broken.dcm" in compare.notes.toPlainText()

@@ -124,8 +124,8 @@ def test_a_project_comes_back_whole(desk, user, new_window, scan, volume, tmp_pa
     assert other.state.parameters == state.parameters and other.state.trial.paired
     assert (other.figures.here, other.figures.selected) == ([BOX, LINE], BOX)
     assert (
-        other.analysis.measurement.sheet.tab_separated()
-        == desk.analysis.measurement.sheet.tab_separated()
+        other.analysis.measurement.table.tab_separated()
+        == desk.analysis.measurement.table.tab_separated()
     )
     assert (other.view.levels.shades, other.view.camera.zoom) == (view.levels.shades, 20)
     assert other.grid.wipe.isVisible() and other.grid.wipe.choices[1].currentText() == "Bicubic"

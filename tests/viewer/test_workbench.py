@@ -48,8 +48,8 @@ def test_sweep_apply_pin_export_save_and_reopen(room, user, new_window, qtbot, s
     later.open([project])
     finish(later)
     assert captions(later) == before
-    assert later.analysis.measurement.sheet.tab_separated() == (
-        room.analysis.measurement.sheet.tab_separated()
+    assert later.analysis.measurement.table.tab_separated() == (
+        room.analysis.measurement.table.tab_separated()
     )
     assert not later.tuner.past
 

@@ -18,7 +18,8 @@ from srengine.study.experiments.statistics import CONFIDENCE, paired
 from srengine.study.experiments.task import Mark
 from srengine.study.publishing.figure import write_comparison
 from srengine.study.trial import Original
-from srengine.tables.report import Record, Report, Table, highest
+from srengine.tables.report import Record, Report
+from srengine.tables.table import Column, Table, highest
 
 MOST_FIGURES = 100
 SCORES = ("psnr", "ssim")
@@ -133,21 +134,22 @@ class Comparison(Experiment):
     def _by_image(self, metric: str) -> Table:
         column, counted = METRICS[metric], self.counted()
         variants, kept = range(len(self.variants)), set(counted)
-        rows = [
-            (
-                case.name + " (left out)" * (len(marks) == len(variants) and number not in kept),
-                [getattr(marks.get(variant, Mark()), metric) for variant in variants],
-            )
+        names = [
+            f"{case.name} (left out)"
+            if len(marks) == len(variants) and number not in kept
+            else case.name
             for number, (case, marks) in enumerate(zip(self.images.cases, self.marks, strict=True))
         ]
-        rows.append((f"Mean of {len(counted)}", self.means(metric, counted)))
+        scores = [[getattr(marks.get(v, Mark()), metric) for v in variants] for marks in self.marks]
+        means = self.means(metric, counted)
         return Table(
             str(column),
-            ["Image", *(variant.title for variant in self.variants)],
-            [[name, *map(column.format, values)] for name, values in rows],
+            [Column("Image"), *(Column(each.title, "", column.decimals) for each in self.variants)],
+            [[name, *values] for name, values in zip(names, scores, strict=True)],
+            means=[[f"Mean of {len(counted)}", *means]],
             best={
                 (row, 1 + place)
-                for row, (_, values) in enumerate(rows)
+                for row, values in enumerate([*scores, means])
                 for place in highest(values)
                 if metric in SCORES
             },
@@ -155,15 +157,15 @@ class Comparison(Experiment):
 
     def _means(self, means: Sequence[Record]) -> Table:
         count = means[0]["n"]
-        title = f"Mean of {count} image{'s' * (count != 1)}"
+        title = "Mean of 1 image" if count == 1 else f"Mean of {count} images"
         if len(self.marks) == 1:  # shown even if it cannot enter a mean
             title = self.images.cases[0].name
             marks = [self.marks[0].get(variant, Mark()) for variant in range(len(means))]
             means = [{**mean, **mark._asdict()} for mean, mark in zip(means, marks, strict=True)]
         return Table(
             title,
-            ["Method", *map(str, METRICS.values())],
-            [[mean["title"], *(c.format(mean[m]) for m, c in METRICS.items())] for mean in means],
+            [Column("Method"), *METRICS.values()],
+            [[mean["title"], *(mean[metric] for metric in METRICS)] for mean in means],
             best={
                 (row, column)
                 for column, metric in enumerate(SCORES, start=1)
@@ -180,17 +182,11 @@ def setting_of(chosen: Setting | str) -> Setting:
 
 
 def _differences(records: Sequence[Record]) -> Table:
-    def cells(record: Record, metric: str) -> list[str]:
-        ends = ("", "_low", "_high")
-        mean, low, high = (METRICS[metric].format(record[metric + end], "+") for end in ends)
-        return [mean, low and f"[{low}, {high}]"]
-
-    interval = f"{CONFIDENCE:.0%} CI"
-    return Table(
-        "Paired differences",
-        ["Difference", "PSNR (dB)", interval, "SSIM", interval],
-        [
-            [f"{each['title']} − {each['baseline']}", *cells(each, "psnr"), *cells(each, "ssim")]
-            for each in records
-        ],
-    )
+    columns = [Column("Difference")]
+    rows: list[list[object]] = [[f"{each['title']} − {each['baseline']}"] for each in records]
+    for metric in SCORES:
+        gain = METRICS[metric]._replace(signed=True)
+        columns += [gain, gain._replace(name=f"{CONFIDENCE:.0%} CI", unit="")]
+        for row, each in zip(rows, records, strict=True):
+            row += [each[metric], (each[f"{metric}_low"], each[f"{metric}_high"])]
+    return Table("Paired differences", columns, rows)

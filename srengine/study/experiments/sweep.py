@@ -16,7 +16,8 @@ from srengine.study.experiments.comparison import SCORES, setting_of
 from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.experiment import METRICS, Experiment, Variant, objection
 from srengine.study.experiments.selection import Selection
-from srengine.tables.report import Report, Table, highest
+from srengine.tables.report import Report
+from srengine.tables.table import Column, Table, highest
 
 
 class Sweep(Experiment):
@@ -73,12 +74,11 @@ class Sweep(Experiment):
         scores = {metric: self.means(metric, cases) for metric in METRICS}
         table = Table(
             f"{self.setting.title} over {' and '.join(names)}",
-            [*names, *map(str, METRICS.values())],
+            [*map(Column, names), *METRICS.values()],
             [
-                [*words, *(column.format(scores[name][row]) for name, column in METRICS.items())]
+                [*words, *(scores[name][row] for name in METRICS)]
                 for row, words in enumerate(product(*(axis.labels for axis in self.axes)))
             ],
-            labels=len(names),
             best={
                 (row, column)
                 for column, metric in enumerate(SCORES, start=len(names))

@@ -13,42 +13,42 @@ from srengine.study.measuring import decimals, measure, sources
 from srengine.study.publishing.composition import describe
 from srengine.study.publishing.document import Numbers
 from srengine.study.publishing.project import Comparison, Mark, Project
-from srengine.tables.table import Column, Sheet, as_text
+from srengine.tables.table import Column, Table, as_text
 
 
 class Finding(NamedTuple):
-    sheet: Sheet
+    table: Table
     saved: Numbers
 
     def differences(self) -> Iterator[str]:
         """Those that show in the printed digits. Processors differ in the later ones."""
-        now = numbers(self.sheet)
-        digits = {column.name: column.decimals for column in self.sheet.columns}
+        now = numbers(self.table)
+        digits = {column.name: column.decimals or 0 for column in self.table.columns}
         for panel, row in self.saved.items():
             if panel not in now:
-                yield f"{self.sheet.title}: {panel} has saved numbers, but no result."
+                yield f"{self.table.title}: {panel} has saved numbers, but no result."
                 continue
             for name, saved in row.items():
                 value, places = now[panel].get(name, math.nan), digits.get(name, 2)
                 if not math.isclose(value, saved, abs_tol=0.5 * 10**-places):
                     yield (
-                        f"{self.sheet.title}: {name} of {panel} is {value:.{places + 1}f}, "
+                        f"{self.table.title}: {name} of {panel} is {value:.{places + 1}f}, "
                         f"and was {saved:.{places + 1}f}."
                     )
 
 
-def numbers(sheet: Sheet) -> Numbers:
+def numbers(table: Table) -> Numbers:
     return {
         panel: {
             column.name: float(value)
-            for column, value in zip(sheet.columns, row, strict=True)
+            for column, value in zip(table.columns[1:], row, strict=True)
             if not math.isnan(value)
         }
-        for panel, row in sheet.rows.items()
+        for panel, *row in table.rows
     }
 
 
-def score_sheet(project: Project, comparison: Comparison) -> Sheet:
+def score_table(project: Project, comparison: Comparison) -> Table:
     trial, results = comparison
     original, scorer = trial.original, project.display.scorer(trial)
     columns = [Column("PSNR", "dB", 2), Column("SSIM", "", 4)]
@@ -58,10 +58,10 @@ def score_sheet(project: Project, comparison: Comparison) -> Sheet:
     rows = {title: scorer(each.image) if scorer else each.score for title, each in results.items()}
     remarks = filter(None, [trial.remark, *(each.remark for each in results.values())])
     title = f"Scores; {original.series.name}, slice {original.index + 1}"
-    return Sheet(title, columns, rows, " ".join([describe(trial, scorer), *remarks]))
+    return Table.of_panels(title, columns, rows, " ".join([describe(trial, scorer), *remarks]))
 
 
-def mark_sheet(project: Project, mark: Mark, comparison: Comparison) -> Sheet:
+def mark_table(project: Project, mark: Mark, comparison: Comparison) -> Table:
     """The display window belongs to the series that is shown; others have their own."""
     trial, results = comparison
     display = project.display
@@ -69,27 +69,27 @@ def mark_sheet(project: Project, mark: Mark, comparison: Comparison) -> Sheet:
         display = replace(display, window=None)
     layers = {title: Layer(each.image, trial.pixel_size) for title, each in results.items()}
     given = dict(sources(trial).values())
-    return measure(mark.figure, trial, given, layers, display.scorer(trial)).sheet
+    return measure(mark.figure, trial, given, layers, display.scorer(trial)).table
 
 
 def findings(project: Project, comparison: Comparison) -> Iterator[Finding]:
     """The scores of `comparison`, which is of the shown slice, then every slice's measurements."""
-    yield Finding(score_sheet(project, comparison), project.scores)
+    yield Finding(score_table(project, comparison), project.scores)
     for on in dict.fromkeys(mark.on for mark in project.marks):
         there = comparison if on == project.shown else project.run(on)
         for mark in project.marks:
             if mark.on == on:
-                yield Finding(mark_sheet(project, mark, there), mark.numbers)
+                yield Finding(mark_table(project, mark, there), mark.numbers)
 
 
-def as_csv(sheets: Iterable[Sheet]) -> bytes:
+def as_csv(tables: Iterable[Table]) -> bytes:
     """One number a line. The byte order mark tells Excel that it is UTF-8."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(["table", "panel", "quantity", "value", "unit", "protocol"])
-    for sheet in sheets:
-        units = {column.name: as_text(column.unit) for column in sheet.columns}
-        title, note = as_text(sheet.title), as_text(sheet.note)
-        for panel, row in numbers(sheet).items():
+    for table in tables:
+        units = {column.name: as_text(column.unit) for column in table.columns}
+        title, note = as_text(table.title), as_text(table.note)
+        for panel, row in numbers(table).items():
             writer.writerows([title, as_text(panel), n, row[n], units[n], note] for n in row)
     return text.getvalue().encode("utf-8-sig", "replace")

@@ -16,7 +16,7 @@ from srengine.study.publishing.document import (
     Values,
     encode,
 )
-from srengine.study.publishing.numbers import mark_sheet, numbers, score_sheet
+from srengine.study.publishing.numbers import mark_table, numbers, score_table
 from srengine.study.publishing.project import Comparison, Project, Slice
 from srengine.study.publishing.sources import checksum, checksums, refer, relative_path
 from srengine.study.supplied import Supplied
@@ -26,12 +26,12 @@ from srengine.system.files import write_atomically
 def with_numbers(project: Project, comparison: Comparison) -> Project:
     """`project` with the scores and the measurements of `comparison`, its shown slice."""
     marks = [
-        mark._replace(numbers=numbers(mark_sheet(project, mark, comparison)))
+        mark._replace(numbers=numbers(mark_table(project, mark, comparison)))
         if mark.on == project.shown
         else mark
         for mark in project.marks
     ]
-    return replace(project, scores=numbers(score_sheet(project, comparison)), marks=marks)
+    return replace(project, scores=numbers(score_table(project, comparison)), marks=marks)
 
 
 def save(project: Project, path: Path) -> None:

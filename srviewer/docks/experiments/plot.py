@@ -97,7 +97,8 @@ class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
         self._label("left", str(METRICS[sweep.metric]), None)
         self.setXRange(across.min(), across.max(), padding=0.08 if axis.numeric else 0.3)
         heights = known[:, 1] if len(known) else np.array([0, 1])
-        least = 2 * 10.0 ** -METRICS[sweep.metric].decimals  # so that rounding errors look flat
+        digits = METRICS[sweep.metric].decimals or 0
+        least = 2 * 10.0**-digits  # so that rounding errors look flat
         self.setYRange(heights.min() - least, heights.max() + least, padding=0.1)
 
     def _draw_heat_map(self, sweep: Sweep) -> None:
