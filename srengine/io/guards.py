@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from srengine.arrays import Shape
 from srengine.errors import InputError
@@ -15,10 +16,35 @@ MOST_UNPACKED = 2**30  # bytes that have to be unpacked in memory at once
 TOO_MANY_PIXELS = f"it is beyond the limit of {MOST_PIXELS // 10**6} megapixels"
 DAMAGED = "the file is damaged or incomplete"
 
-# These libraries remark on every harmless quirk of a file, and may quote a patient's name.
-warnings.filterwarnings("ignore", module=r"(pydicom|PIL)\.")
+_quiet = ContextVar("quiet", default=False)
+
+
+class _WhileQuiet(type):
+    def __subclasscheck__(cls, category: type) -> bool:
+        return _quiet.get()
+
+
+class _Remark(Warning, metaclass=_WhileQuiet):
+    """In a filter, this matches any warning, but only in a thread that is within `quietly`."""
+
+
 for _library in ("tifffile", "imagecodecs", "nibabel.global"):
-    logging.getLogger(_library).setLevel(logging.CRITICAL)
+    logging.getLogger(_library).addFilter(lambda record: not _quiet.get())
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hide the libraries' remarks on a file's harmless quirks, which may quote a patient's name.
+
+    `warnings.catch_warnings` would do so for all threads, and is not safe in several at once.
+    """
+    if not warnings.filters or warnings.filters[0][2] is not _Remark:
+        warnings.filterwarnings("ignore", category=_Remark, module=r"(pydicom|PIL)\.")
+    token = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
 
 
 class Unreadable(Exception):
@@ -27,8 +53,10 @@ class Unreadable(Exception):
 
 @contextmanager
 def reading(name: str) -> Iterator[None]:
+    """Turn any failure into an `InputError` that names the file."""
     try:
-        yield
+        with quietly():
+            yield
     except InputError:
         raise
     except Unreadable as error:

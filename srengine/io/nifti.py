@@ -6,49 +6,23 @@ from dataclasses import replace
 from functools import lru_cache
 from math import prod
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from srengine.arrays import Pixels, Shape
+from srengine.arrays import Pixels
 from srengine.errors import InputError
+from srengine.imaging.geometry import Geometry, Known
 from srengine.io.guards import Unreadable, check_shape, check_unpacked
 from srengine.io.raster import raster_series
 from srengine.io.series import Derivation, Series
 from srengine.io.sources import HEAD_BYTES, File
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
+REVERSED = [2, 1, 0, 3]  # an affine's columns, between (x, y, z) and (slice, row, column)
 MILLIMETRES = {1: 1000.0, 3: 0.001}  # in a metre and a micron, by the header's code
 # The directions along a row and down a column of a sagittal, a coronal and an axial slice.
 RADIOLOGICAL = np.array([[[0, 1, 0], [0, 0, -1]], [[1, 0, 0], [0, 0, -1]], [[1, 0, 0], [0, 1, 0]]])
-
-
-class Turn(NamedTuple):
-    """A swap of the first two voxel axes or none, then a step of 1 or −1 along each axis."""
-
-    swap: bool
-    steps: tuple[int, ...]
-    affine: Pixels  # of the turned volume
-
-    def apply(self, image: Pixels) -> Pixels:
-        """Turn a slice, in which the first voxel axis runs along a row."""
-        return (image.swapaxes(0, 1) if self.swap else image)[:: self.steps[1], :: self.steps[0]]
-
-
-def _turn(affine: Pixels, size: Shape, wanted: Pixels) -> Turn:
-    """The turn that brings the voxel axes closest to the columns of `wanted`."""
-    cosines = _unit(wanted).T @ _unit(affine[:3, :3])
-    swap = abs(cosines[0, 1]) + abs(cosines[1, 0]) > abs(cosines[0, 0]) + abs(cosines[1, 1])
-    order = [1, 0, 2] if swap else [0, 1, 2]
-    steps = np.where(cosines[:, order].diagonal() < 0, -1, 1)
-    turned = affine[:, [*order, 3]]
-    turned[:, 3] += turned[:, :3] @ ((steps < 0) * (np.take(size, order) - 1))
-    turned[:, :3] *= steps
-    return Turn(bool(swap), tuple(steps.tolist()), turned)
-
-
-def _unit(columns: Pixels) -> Pixels:
-    return np.asarray(columns / np.linalg.norm(columns, axis=0))
 
 
 def _is_packed(file: File) -> bool:
@@ -84,24 +58,11 @@ def read(file: File) -> list[Series]:
     slope, intercept = header.get_slope_inter()
     is_scaled = not stored.names and (slope, intercept) not in ((None, None), (1, 0))
 
-    affine = RAS_TO_LPS @ header.get_best_affine()
-    affine[:3] *= MILLIMETRES.get(header["xyzt_units"] & 7, 1)
-    if not affine[:3, 2].any():  # a lone slice may leave its thickness out
-        affine[:3, 2] = np.cross(*affine[:3, :2].T)
-    if not (np.isfinite(affine).all() and np.linalg.det(affine)):
-        raise Unreadable("its affine does not describe a volume")
-    across, down = RADIOLOGICAL[np.abs(np.cross(*affine[:3, :2].T)).argmax()]
-    turn = _turn(affine, (columns, rows, depth), np.c_[across, down, np.cross(across, down)])
-    lengths = np.linalg.norm(turn.affine[:3, :3], axis=0).tolist()
-    is_placed = bool(header["sform_code"] or header["qform_code"])
-    geometry: dict[str, Any] = {"voxel_axes": affine[:3, :3]}
-    if header["sform_code"] or has_zooms:
-        geometry |= {"spacing": (lengths[1], lengths[0]), "thickness": lengths[2]}
-    if is_placed:
-        geometry["orientation"] = tuple(_unit(turn.affine[:3, :2]).T.ravel().tolist())
-        geometry["positions"] = turn.affine[:3, 3] + np.outer(np.arange(depth), turn.affine[:3, 2])
-    if header["cal_max"] > header["cal_min"]:
-        geometry["window"] = float(header["cal_min"]), float(header["cal_max"])
+    in_file = _geometry(header, (depth, rows, columns), has_zooms)
+    across, down = RADIOLOGICAL[np.abs(np.cross(*in_file.axes[:, 1:].T)).argmax()]
+    turn = in_file.turn_to(np.c_[np.cross(across, down), down, across])
+    geometry = in_file.turned(turn)
+    window = float(header["cal_min"]), float(header["cal_max"])
 
     # Seeking in gzip means unpacking all that comes before, so it is read a volume at a time.
     batch = depth if _is_packed(file) else 1
@@ -118,70 +79,72 @@ def read(file: File) -> list[Series]:
 
     def volume(number: int) -> Series:
         def load(index: int) -> Pixels:
-            which, within = divmod(number * depth + range(depth)[:: turn.steps[2]][index], batch)
+            which, within = divmod(number * depth + turn.order(depth)[index], batch)
             image = turn.apply(read_batch(which)[within])
             return image * np.float64(slope) + intercept if is_scaled else image
 
-        shape = (depth, *((columns, rows) if turn.swap else (rows, columns)), channels)
+        shape = (*geometry.shape, channels)
         series = raster_series(
             file, shape, np.promote_types(dtype, "f4") if is_scaled else dtype, load
         )
         name = f"{file.name} ({number + 1} of {volumes})" if volumes > 1 else file.name
-        return replace(series, name=name, **geometry)
+        return replace(
+            series, name=name, geometry=geometry, window=window if window[1] > window[0] else None
+        )
 
     return [volume(number) for number in range(volumes)]
+
+
+def _geometry(header: Any, shape: tuple[int, int, int], has_zooms: bool) -> Geometry:
+    affine = RAS_TO_LPS @ header.get_best_affine()
+    affine[:3] *= MILLIMETRES.get(header["xyzt_units"] & 7, 1)
+    if not affine[:3, 2].any():  # a lone slice may leave its thickness out
+        affine[:3, 2] = np.cross(*affine[:3, :2].T)
+    known = Known.SPACING if header["sform_code"] or has_zooms else Known.NOTHING
+    thickness = float(np.linalg.norm(affine[:3, 2])) if known else None
+    if header["sform_code"] or header["qform_code"]:
+        known |= Known.ORIENTATION | Known.POSITION
+    try:
+        return Geometry(shape, affine[:, REVERSED], known, thickness)
+    except InputError as error:
+        raise Unreadable("its affine does not describe a volume") from error
 
 
 def check(source: Series, name: str) -> None:
     if source.pixels.ndim == 4 and (source.pixels.shape[3] < 3 or source.pixels.dtype != "u1"):
         raise InputError(f"Cannot write {name}: NIfTI holds only grey or 8-bit colour; use .tif.")
-    if source.positions is not None and len(source.positions) > 1:
-        even = np.linspace(source.positions[0], source.positions[-1], len(source.positions))
-        if np.abs(source.positions - even).max() > 0.05 * np.linalg.norm(even[1] - even[0]):
-            raise InputError(
-                f"Cannot write {name}: NIfTI cannot hold unevenly spaced slices; "
-                "name a folder to write DICOM."
-            )
+    if not source.geometry.is_even:
+        raise InputError(
+            f"Cannot write {name}: NIfTI cannot hold unevenly spaced slices; "
+            "name a folder to write DICOM."
+        )
 
 
 def write(path: Path, result: Series, source: Series, derivation: Derivation) -> None:
     """A NIfTI source's result keeps its voxel order, so that it fits the user's other files."""
     from nibabel import Nifti1Header
 
-    depth, rows, columns, *channels = result.pixels.shape
-    affine = _affine(result)
-    wanted = result.voxel_axes
+    geometry, depth, channels = result.geometry, len(result.pixels), result.pixels.shape[3:]
+    is_placed = geometry.positions is not None
+    wanted = geometry.file_axes
     if wanted is None:  # without an affine, readers take the second axis to run upwards
-        wanted = affine[:3, :3] * [1, -1 if result.positions is None else 1, 1]
-    turn = _turn(affine, (columns, rows, depth), wanted)
-    axes = _unit(turn.affine[:3, :3])
-    is_sheared = not np.allclose(axes.T @ axes, np.eye(3), atol=1e-3)  # by a gantry's tilt
-    is_placed = result.positions is not None
+        wanted = geometry.axes * [1, 1 if is_placed else -1, 1]
+    turn = geometry.turn_to(wanted)
+    in_file = geometry.turned(turn)
+    affine = RAS_TO_LPS @ in_file.affine[:, REVERSED]
+    is_sheared = not np.allclose(in_file.axes.T @ in_file.axes, np.eye(3), atol=1e-3)  # by a tilt
 
     header: Any = Nifti1Header()  # type: ignore[no-untyped-call]
-    header.set_data_shape((rows, columns, depth) if turn.swap else (columns, rows, depth))
+    header.set_data_shape(in_file.shape[::-1])
     header.set_data_dtype([(c, "u1") for c in "RGBA"[: channels[0]]] if channels else np.float32)
-    header.set_sform(RAS_TO_LPS @ turn.affine, code=int(is_placed))
-    header.set_qform(RAS_TO_LPS @ turn.affine, code=int(is_placed and not is_sheared))
+    header.set_sform(affine, code=int(is_placed))
+    header.set_qform(affine, code=int(is_placed and not is_sheared))
     header.set_xyzt_units("mm" if result.spacing else "unknown")
     header["descrip"] = str(derivation)[:79]
     with gzip.open(path, "wb", 1) if path.suffix.lower() == ".gz" else path.open("wb") as stream:
         header.write_to(stream)
-        for index in range(depth)[:: turn.steps[2]]:
+        for index in turn.order(depth):
             image = turn.apply(result.pixels[index])
             stream.write(
                 (np.rint(image).clip(0, 255).astype("u1") if channels else image).tobytes()
             )
-
-
-def _affine(series: Series) -> Pixels:
-    """From (column, row, slice) to the patient."""
-    across, down = np.reshape(series.orientation or RADIOLOGICAL[2], (2, 3))
-    between_rows, between_columns = series.spacing or (1, 1)
-    places = np.zeros((1, 3)) if series.positions is None else series.positions
-    step = np.cross(across, down) * (series.thickness or 1)
-    if len(places) > 1:
-        step = (places[-1] - places[0]) / (len(places) - 1)
-    return np.vstack(
-        [np.c_[across * between_columns, down * between_rows, step, places[0]], [0, 0, 0, 1]]
-    )

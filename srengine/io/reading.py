@@ -9,7 +9,7 @@ from srengine.io import nifti, npy, picture, tiff
 from srengine.io.dicom import instance
 from srengine.io.dicom.frame import Frame, read_frames
 from srengine.io.dicom.stacks import assemble
-from srengine.io.guards import Unreadable, reading
+from srengine.io.guards import Unreadable, quietly, reading
 from srengine.io.series import Contents, Series
 from srengine.io.sources import File, files_in_folder, files_in_zip
 
@@ -28,6 +28,7 @@ def read(path: str | PathLike[str]) -> Contents:
         return _read_one(file)
 
 
+@quietly()
 def join(series: Sequence[Series]) -> list[Series]:
     """`series`, with the DICOM files that were read one by one stacked as in a folder."""
     single = [each for each in series if each.frames and len(each.files) == 1]

@@ -8,45 +8,64 @@ from typing import TYPE_CHECKING, Any
 from srengine import __version__
 from srengine.arrays import Pixels
 from srengine.degradation import Degradation
+from srengine.errors import InputError
+from srengine.imaging.geometry import Geometry
 from srengine.io.stack import Stack
 
 if TYPE_CHECKING:
     from srengine.io.dicom.frame import Frame
 
 
+UNPLACED = Geometry.of((1, 1, 1))
+
+
 @dataclass(frozen=True, eq=False)
 class Series:
     """Slices of one size. Values are in the modality's units; display settings are kept apart.
 
-    Patient coordinates are DICOM's: mm towards the left, the back and the head.
+    `spacing`, `orientation` and `positions` are its geometry's, and None if the file omits them.
     """
 
     name: str  # never the patient's
     pixels: Pixels | Stack  # (slices, rows, columns[, channels])
     modality: str = ""  # DICOM's code; empty for an ordinary image
     units: str = ""
-    spacing: tuple[float, float] | None = None  # mm between rows and between columns
+    geometry: Geometry = field(default=UNPLACED, repr=False)
     padding: float | None = None  # the value of pixels that are not part of the image
     value_range: tuple[float, float] | None = None  # black and white, where the format fixes them
     window: tuple[float, float] | None = None  # the lowest and highest value to display
     inverted: bool = False  # the lowest value is displayed white
-    orientation: tuple[float, ...] | None = None  # cosines along a row, then down a column
-    positions: Pixels | None = None  # (slices, 3): the centre of each slice's first pixel
     patient: str = field(default="", repr=False)  # name and ID, for display
     voi_lut: Callable[[Pixels], Pixels] | None = None  # values to 0…1, where a window will not do
-    thickness: float | None = None  # of a slice, in mm
 
-    # For the writers: the files to leave alone, each DICOM slice's origin, a NIfTI's voxel axes.
+    # For the writers: the files to leave alone, and each DICOM slice's origin.
     files: tuple[Path, ...] = field(default=(), repr=False)
     frames: "tuple[Frame, ...]" = field(default=(), repr=False)
-    voxel_axes: Pixels | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if self.geometry.shape != self.pixels.shape[:3]:
+            if self.geometry.known:
+                raise InputError(f"The geometry of {self.name} does not fit its pixels.")
+            object.__setattr__(self, "geometry", Geometry.of(self.pixels.shape))
+
+    @property
+    def spacing(self) -> tuple[float, float] | None:
+        return self.geometry.spacing
+
+    @property
+    def orientation(self) -> tuple[float, ...] | None:
+        return self.geometry.orientation
+
+    @property
+    def positions(self) -> Pixels | None:
+        return self.geometry.positions
 
     def only(self, index: int) -> "Series":
         """One slice as a series of its own, still in its place in the patient."""
         return replace(
             self,
             pixels=self.pixels[index][None],
-            positions=None if self.positions is None else self.positions[[index]],
+            geometry=self.geometry.only(index),
             frames=self.frames and (self.frames[index],),
         )
 
@@ -70,17 +89,28 @@ class Derivation:
     degradation: Degradation
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def title(self) -> str:
+        """The ratio and the method, such as "x2 amdl". A method's file is not named."""
+        ratio = self.degradation.find("scale").format(self.degradation.scale)
+        return f"x{ratio} {self._method()}"
+
     def __str__(self) -> str:
         """For a file's header: ASCII, and without the user's paths."""
         from srengine.methods import METHODS  # reading files must not wait for Numba
 
         described = METHODS[self.method].defaults.describe() if self.method in METHODS else []
         harmless = {each.name for each in described if each.kind is not Path}
-        settings = [*self.degradation.optics(), ("noise", self.degradation.noise)]
+        parts = [self.title]
+        if self.method != "bicubic":  # which assumes nothing
+            parts = [self._method(), self.degradation.assumption()]
         for name, value in self.parameters.items():
             if name in harmless or not isinstance(value, str | Path):
-                settings.append((name, value))
+                parts.append(f"{name}={'auto' if value is None else value}")
             elif value:
-                settings.append((name, "custom"))
-        listed = ", ".join(f"{name}={'auto' if v is None else v}" for name, v in settings)
-        return f"SRViewer {__version__} super-resolution, for research: {self.method}, {listed}"
+                parts.append(f"{name}=custom")
+        text = f"SRViewer {__version__} super-resolution, for research: {', '.join(parts)}"
+        return text.replace("×", "x").replace("σ", "sigma").encode("ascii", "replace").decode()
+
+    def _method(self) -> str:
+        return "custom" if Path(self.method).suffix or Path(self.method).parts[1:] else self.method

@@ -10,9 +10,11 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from srengine.arrays import Floats, Shape
+from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import nifti, npy, picture, tiff
 from srengine.io.dicom import export
+from srengine.io.guards import quietly
 from srengine.io.series import Derivation, Series
 from srengine.io.stack import Stack
 from srengine.monitor import check_cancelled
@@ -45,21 +47,28 @@ def write(
     overwrite: bool = False,
     shrunk: bool = False,
 ) -> None:
-    """Write one enlarged slice for each of `source`, in the format that the suffix names.
+    """Write the enlarged slices of `source`, in the format that the suffix names.
 
     A folder, or a name without a suffix, gets a DICOM series. `slices` is consumed one at a time,
     after `path` has been checked. If it raises, nothing is left behind. For one slice of a series,
     pass `source.only(index)`. `overwrite` replaces a file, but never a source or a folder.
-    `shrunk` slices are the source's degraded ones instead.
+    With `shrunk`, the slices are the source's degraded ones instead.
     """
     chosen, path = _format(fspath(path)), Path(path).resolve()
     if chosen.check:
         chosen.check(source, path.name)
+    degradation = derivation.degradation
+    if degradation.axes == 3 and degradation.scales[0] != 1 and len(source.pixels) == 1:
+        raise InputError(f"Cannot write {path.name}: one slice cannot be scaled across slices.")
+    if shrunk:  # a simulation estimates nothing
+        stated = degradation.replace(blur=degradation.blur or "box", noise=degradation.noise or 0)
+        derivation = replace(derivation, degradation=stated)
     # The slices wait on disk, because a header needs the range of all their values.
     with drafting(path) as draft, TemporaryFile(dir=draft.parent) as spool:
         _check_free(path, source, overwrite)
-        result = _placed(_spooled(slices, spool), source, derivation.degradation.scale, shrunk)
-        chosen.write(draft, result, source, derivation)
+        result = _placed(_spooled(slices, spool), source, degradation, shrunk)
+        with quietly():
+            chosen.write(draft, result, source, derivation)
         _check_free(path, source, overwrite)  # hours may have passed
 
 
@@ -105,25 +114,24 @@ def _spooled(slices: Iterable[Floats], spool: IO[bytes]) -> Stack:
     return Stack((len(shapes), *shapes[0]), np.float32, load)
 
 
-def _placed(pixels: Stack, source: Series, scale: float, shrunk: bool) -> Series:
+def _placed(pixels: Stack, source: Series, degradation: Degradation, shrunk: bool) -> Series:
     """`source` with the new pixels, which cover the same part of the patient."""
-    count, rows, columns, *channels = source.pixels.shape
-    if shrunk:
-        scale = 1 / scale
-    elif pixels.shape == (count, rows - rows % scale, columns - columns % scale, *channels):
-        scale = 1  # the source was degraded first, and this is its reconstruction
-    elif pixels.shape != (count, rows * scale, columns * scale, *channels):
-        raise InputError(
-            f"A result of shape {pixels.shape} is not {source.pixels.shape} enlarged by {scale}."
-        )
-    if len(source.frames) not in (0, count):
+    geometry, shape = source.geometry, pixels.shape[:3]
+    if len(source.frames) not in (0, len(source.pixels)):
         raise InputError("The source's slices do not match its headers; use Series.only.")
-    if not source.spacing:
-        return replace(source, pixels=pixels)
-    spacing = (source.spacing[0] / scale, source.spacing[1] / scale)
-    positions = source.positions
-    if positions is not None and source.orientation:
-        # A position is the centre of the first pixel, whose outer corner must stay put.
-        across, down = np.reshape(source.orientation, (2, 3))
-        positions = positions + (1 - scale) / 2 * (spacing[0] * down + spacing[1] * across)
-    return replace(source, pixels=pixels, spacing=spacing, positions=positions)
+    kept, scaled = geometry.shape[: -degradation.axes], geometry.shape[-degradation.axes :]
+    low = kept + degradation.shrunk(scaled)
+    cropped = kept + degradation.enlarged(degradation.shrunk(scaled))
+    enlarged = kept + degradation.enlarged(scaled)
+    # A result of the cropped size is the reconstruction of a source that was degraded first.
+    fitting = [low] if shrunk else [enlarged, cropped]
+    if shape not in fitting or pixels.shape[3:] != source.pixels.shape[3:]:
+        raise InputError(
+            f"A result of shape {pixels.shape} is not {source.pixels.shape} "
+            f"{'shrunk' if shrunk else 'enlarged'} by {degradation.scale}."
+        )
+    if shrunk or shape != enlarged:
+        geometry = geometry.cropped(cropped)
+    nearest = ((np.arange(shape[0]) + 0.5) * geometry.shape[0] / shape[0]).astype(int)
+    frames = source.frames and tuple(source.frames[index] for index in nearest)
+    return replace(source, pixels=pixels, geometry=geometry.resized(shape), frames=frames)

@@ -63,8 +63,8 @@ class Supplied:
 
     def scale(self) -> int:
         """By which these images, as a low-resolution acquisition, are smaller than the subject."""
-        blank = np.broadcast_to(0, self.images.pixels.shape[1:3])
-        size, full = _turned(blank, self.images, self.subject).shape, self.subject.pixels.shape[1:3]
+        turn = self.images.geometry.turn_like(self.subject.geometry)
+        size, full = self.images.geometry.turned(turn).shape[1:], self.subject.pixels.shape[1:3]
         for scale in range(2, MOST_IN_PLANE + 1):
             if size == (full[0] // scale, full[1] // scale):
                 return scale
@@ -86,27 +86,14 @@ class Supplied:
         if not self.covers(original.series, original.index):
             raise InputError(f"{self.path.name} has no image for this slice.")
         images, subject, index = self.images, self.subject, original.index - self.first
-        if images.positions is not None and subject.positions is not None:
-            ours, theirs = (each[-1] - each[0] for each in (images.positions, subject.positions))
-            index = -1 - index if ours @ theirs < 0 else index
-        stored = _turned(images.pixels[index], images, subject)
+        turn = images.geometry.turn_like(subject.geometry)
+        stored = turn.apply(images.pixels[turn.order(len(images.pixels))[index]])
         image = without_padding(fill_gaps(stored), images.padding)
         if is_colour(image) and not is_colour(original.image):  # networks write grey as RGB
             image = luma(image)
         if subject.value_range == (0, 255) and stored.dtype == np.uint16 and stored.max() > 511:
             image = image / 257  # a 16-bit picture
         return np.ascontiguousarray(image, np.float32)
-
-
-def _turned(image: Pixels, source: Series, wanted: Series) -> Pixels:
-    """An image of `source` lying as those of `wanted` do, if both know how they lie."""
-    if not (source.orientation and wanted.orientation):
-        return image
-    cosines = np.reshape(source.orientation, (2, 3)) @ np.reshape(wanted.orientation, (2, 3)).T
-    if abs(cosines[0, 1]) > abs(cosines[0, 0]):
-        image, cosines = image.swapaxes(0, 1), cosines[::-1]
-    across, down = (-1 if cosine < 0 else 1 for cosine in cosines.diagonal())
-    return image[::down, ::across]
 
 
 def _size(image: Pixels) -> str:

@@ -16,6 +16,7 @@ from scipy import ndimage
 from skimage.metrics import peak_signal_noise_ratio
 
 from srengine import Degradation, InputError
+from srengine.imaging.geometry import Geometry
 from srengine.io import Series
 from srengine.study.conventions import Convention
 from srengine.study.maps import Map
@@ -32,6 +33,7 @@ SMALL = FigureOptions(width=90)
 
 
 def compared(pixels, kind=Trial, **details):
+    details["geometry"] = Geometry.of((1, *pixels.shape), details.pop("spacing", None))
     series = Series("Secret Name.png", pixels[None], **{"value_range": (0, 255)} | details)
     trial = kind(Original(series), Degradation(scale=2, noise=0))
     return trial, {"Bicubic": trial.result("bicubic", {})}

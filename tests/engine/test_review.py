@@ -7,6 +7,7 @@ from skimage import metrics
 
 from srengine import Degradation, Scorer
 from srengine.display.layers import Layer
+from srengine.imaging.geometry import Geometry
 from srengine.imaging.orientation import sides
 from srengine.io import Series
 from srengine.metrics import Region
@@ -17,8 +18,10 @@ from srengine.study.shapes import Figure, Kind
 from srengine.study.trial import Enhancement, Original, Trial
 
 
-def original(image, **facts):
-    return Original(Series("test", image[None], **facts))
+def original(image, spacing=None, **facts):
+    return Original(
+        Series("test", image[None], geometry=Geometry.of((1, *image.shape), spacing), **facts)
+    )
 
 
 def test_local_ssim_and_a_regions_score_equal_scikit_images(brain, random):

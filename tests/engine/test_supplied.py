@@ -10,6 +10,7 @@ from skimage.metrics import peak_signal_noise_ratio
 
 from srengine import Degradation, InputError, read, reconstruct
 from srengine.imaging.alignment import mismatch
+from srengine.imaging.geometry import Geometry
 from srengine.io import SAMPLES, Derivation, Series, write
 from srengine.study.exporting import export_degraded
 from srengine.study.supplied import Supplied
@@ -104,7 +105,7 @@ def test_a_real_low_resolution_image_is_what_the_methods_start_from(trial, suppl
     assert np.array_equal(paired.result("bicubic", {}).image, expected)
     decimated = ndimage.gaussian_filter(trial.original.image, 1.5)[::4, ::4]
     assert "shifted" in supply(decimated).trial(trial.original, Degradation()).remark
-    with pytest.raises(InputError, match="divided by 2, 3 or 4"):
+    with pytest.raises(InputError, match="divided by 2 to 8"):
         supply(low[1:]).scale()
 
 
@@ -127,7 +128,9 @@ def test_the_degraded_image_is_written_exactly_and_in_its_place(tmp_path):
 def test_a_volume_is_matched_by_its_place_in_the_patient(orientation, brain, tmp_path):
     pixels = np.stack([brain, 2 * brain, 3 * brain])
     positions = np.array([[0, 0, 9.0], [0, 0, 6], [0, 0, 3]])
-    series = Series("scan", pixels, spacing=(1, 1), orientation=orientation, positions=positions)
+    series = Series(
+        "scan", pixels, geometry=Geometry.of(pixels.shape, (1, 1), orientation, positions)
+    )
     write(tmp_path / "net.nii", pixels, series, Derivation("net", PAPER))
     outcome = Supplied.read(tmp_path / "net.nii", series).result(Trial(Original(series), PAPER))
     assert outcome.score.psnr == np.inf

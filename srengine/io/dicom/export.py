@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
+from fractions import Fraction
 from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -95,13 +96,16 @@ class _Derived:
         self.result, self.derivation, self.multiframe = result, derivation, multiframe
         self.encoding = choose_encoding(result, source, multiframe)
         self.colour = is_colour(result.pixels[0])
-        self.scale = round(result.pixels.shape[1] / source.pixels.shape[1]) or 1
+        self.is_resliced = len(result.pixels) != len(source.pixels)
+        sizes = result.pixels.shape[1:3], source.pixels.shape[1:3]
+        # Down, then across. A result that is no larger was cropped, and its pixels keep their size.
+        self.ratios = [Fraction(max(new, old), old) for new, old in zip(*sizes, strict=True)]
         self.study, self.series, self.space = (uid.generate_uid(None) for _ in range(3))
         self.now = datetime.now()
         self._whole = lru_cache(1)(Instance)
 
     def header(self, index: int) -> Dataset:
-        """Of slice `index`, or of all slices in a multi-frame file."""
+        """The header of slice `index`, or of all slices in a multi-frame file."""
         frame = next(self._origins([index]), None)
         sop_class = self._class(frame)
         header = inherit(frame, sop_class)
@@ -143,27 +147,24 @@ class _Derived:
         header.InstanceNumber = index + 1
         header.InstanceCreationDate = f"{self.now:%Y%m%d}"
         header.InstanceCreationTime = f"{self.now:%H%M%S}"
-        title = (
-            f"Research reconstruction x{self.derivation.degradation.scale} {self.derivation.method}"
-        )
+        title = f"Research reconstruction {self.derivation.title}"
         title += f": {header.SeriesDescription}" if header.get("SeriesDescription") else ""
         header.SeriesDescription = title.encode()[:64].decode(errors="ignore")
         flavour = "OTHER"
         if frame and header.SOPClassUID == CT:
             flavour = "LOCALIZER" if "LOCALIZER" in frame.text("ImageType") else "AXIAL"
-        elif (
-            frame and class_of(frame) == header.SOPClassUID == MR
-        ):  # magnitude or phase, for instance
+        elif frame and class_of(frame) == header.SOPClassUID == MR:
+            # Such as magnitude or phase.
             flavour = "".join(frame.text("ImageType").split("\\")[2:3]) or flavour
         header.ImageType = ["DERIVED", "SECONDARY", flavour]
         if "Laterality" not in header:
             header.setdefault("ImageLaterality", None)
 
     def _credit(self, header: Dataset, indices: Iterable[int]) -> None:
-        """What it was made from, and how."""
+        """Record the source images, the method and any lossy compression."""
         header.DerivationDescription = str(self.derivation)[:1024]
         sources: dict[str, Dataset] = {}
-        frames: dict[str, list[int]] = {}
+        frames: dict[str, set[int]] = {}
         for frame in self._origins(indices):
             instance = frame.instance
             name = instance.header.get("SOPInstanceUID") or instance.meta.get(
@@ -173,9 +174,9 @@ class _Derived:
                 sources[name] = _item(
                     ReferencedSOPClassUID=class_of(frame), ReferencedSOPInstanceUID=name
                 )
-                frames.setdefault(name, []).append(frame.index + 1)
+                frames.setdefault(name, set()).add(frame.index + 1)
                 if len(frames[name]) < frame.count and class_of(frame) not in ONE_FRAME_CLASSES:
-                    sources[name].ReferencedFrameNumber = frames[name]
+                    sources[name].ReferencedFrameNumber = sorted(frames[name])
             if instance.header.get("LossyImageCompression") == "01":
                 header.LossyImageCompression = "01"
             elif instance.syntax in LOSSY_METHODS and not header.get("LossyImageCompression"):
@@ -231,17 +232,27 @@ class _Derived:
         if result.spacing:
             header.PixelSpacing = list(result.spacing)
             header.pop(Tag("PixelAspectRatio"), None)
+        elif self.ratios[0] != self.ratios[1]:
+            aspect = self.ratios[1] / self.ratios[0]
+            with suppress(Exception):  # most sources have none, and some a malformed one
+                aspect *= Fraction(*map(int, header.PixelAspectRatio))
+            header.PixelAspectRatio = list(aspect.as_integer_ratio())
         for keyword in (
             "ImagerPixelSpacing",
             "NominalScannedPixelSpacing",
             "ReconstructionPixelSpacing",
         ):
             if keyword in header and header[keyword].VM == 2:
-                header[keyword].value = [length / self.scale for length in header[keyword].value]
+                lengths = zip(header[keyword].value, self.ratios, strict=True)
+                header[keyword].value = [float(mm) / ratio for mm, ratio in lengths]
+        if self.is_resliced:
+            header.SliceThickness = result.geometry.thickness
+            for keyword in ("SliceLocation", "SpacingBetweenSlices"):
+                header.pop(Tag(keyword), None)
         if result.orientation and result.positions is not None:
             header.setdefault("ImageOrientationPatient", list(result.orientation))
             header.ImagePositionPatient = result.positions[index].tolist()
-            header.setdefault("SliceThickness", result.thickness)
+            header.setdefault("SliceThickness", result.geometry.thickness)
             header.FrameOfReferenceUID = header.get("FrameOfReferenceUID") or self.space
         else:
             for keyword in ("ImageOrientationPatient", "SliceThickness"):

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from srengine.arrays import Pixels
+from srengine.imaging.geometry import Geometry
 from srengine.io.dicom import values
 from srengine.io.dicom.frame import Frame
 from srengine.io.guards import reading
@@ -160,21 +161,23 @@ def _series(name: str, frames: list[Frame]) -> Series:
         value_range = (0, 2 ** int(middle.number("BitsStored") or 8 * dtype.itemsize) - 1)
     who = " ".join(middle.text("PatientName").replace("^", " ").replace("=", " ").split())
     thickness = middle.number("SliceThickness")
+    shape = (len(frames), *middle.shape)
+    positions = np.array([frame.position for frame in frames]) if middle.position else None
+    geometry = Geometry.of(
+        shape, middle.spacing, middle.orientation, positions, abs(thickness) if thickness else None
+    )
     return Series(
         name,
-        Stack((len(frames), *middle.shape), dtype, load),
+        Stack(shape, dtype, load),
         middle.text("Modality") or "OT",
         values.units(middle),
-        middle.spacing,
+        geometry,
         padding,
         value_range,
         _unless_damaged(values.window, middle),
         values.is_inverted(middle),
-        orientation=middle.orientation or None,
-        positions=np.array([frame.position for frame in frames]) if middle.position else None,
         patient=", ".join(filter(None, (who, middle.text("PatientID")))),
         voi_lut=_unless_damaged(values.voi_lut, middle),
-        thickness=abs(thickness) if thickness else None,
         files=tuple(dict.fromkeys(frame.instance.file.path for frame in frames)),
         frames=tuple(frames),
     )

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -93,3 +95,23 @@ def test_a_garbled_attribute_does_not_cost_the_folder(tmp_path, save_ct):
     ]
     paths[0].write_bytes(paths[0].read_bytes().replace(b"\x08\0\x08\0CS", b"\x08\0\x08\0Cn"))
     assert [len(series.pixels) for series in read(tmp_path)] == [3]
+
+
+def test_only_the_readers_own_warnings_are_hidden(tmp_path, save_ct):
+    """In a new process, since pytest replaces the filters."""
+    with pytest.warns(UserWarning, match="exceeds the maximum length"):
+        path = save_ct(tmp_path / "a.dcm", np.ones((4, 4), "u2"), SeriesDescription="long" * 20)
+    program = f"""
+import io, sys, pydicom, srengine
+from PIL import Image
+srengine.read({str(path)!r})[0].pixels[0]
+print("read", file=sys.stderr)
+pydicom.dcmread({str(path)!r}).SeriesDescription
+Image.new("L", (2, 2)).save(png := io.BytesIO(), "PNG")
+Image.MAX_IMAGE_PIXELS = 3
+Image.open(png)
+"""
+    told = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    assert told.startswith("read")
+    assert "exceeds the maximum length" in told
+    assert "DecompressionBombWarning" in told

@@ -1,7 +1,9 @@
+import dataclasses
 import shutil
 import socket
 import subprocess
 import time
+from itertools import product
 
 import nibabel
 import numpy as np
@@ -61,6 +63,94 @@ def marked(tmp_path, save_ct):
 def test_a_mark_stays_at_its_place_in_the_patient(name, scale, marked, tmp_path, export):
     export(tmp_path / name, read(marked)[0], scale)
     assert mark(tmp_path / name) == pytest.approx(mark(marked), abs=1e-3)
+
+
+def corners(path):
+    """The outer corners of the field, as SimpleITK places them in the patient."""
+    image = by_itk(path)
+    ends = product(*((-0.5, size - 0.5) for size in image.GetSize()))
+    return np.array([image.TransformContinuousIndexToPhysicalPoint(end) for end in ends])
+
+
+@pytest.mark.parametrize(
+    ("scale", "shape"),
+    [
+        (1, (3, 8, 10)),
+        (1.33, (3, 11, 13)),
+        ((8, 1), (3, 64, 10)),
+        ((1.5, 2.71), (3, 12, 27)),
+        ((2.4, 1, 2), (7, 8, 20)),
+    ],
+)
+@pytest.mark.parametrize("name", ["series", "frames.dcm", "volume.nii.gz"])
+def test_a_result_covers_the_field_of_its_source(name, scale, shape, marked, tmp_path):
+    how = Derivation("bicubic", Degradation(scale))
+    write(tmp_path / name, np.ones(shape, np.float32), read(marked)[0], how)
+    assert by_itk(tmp_path / name).GetSize() == shape[::-1]
+    assert corners(tmp_path / name) == pytest.approx(corners(marked), abs=1e-3)
+
+
+def test_thinner_slices_say_so_and_name_their_nearest_source(marked, tmp_path):
+    [series], how = read(marked), Derivation("bicubic", Degradation((2, 1, 1)))
+    write(tmp_path / "thin", np.ones((6, 8, 10), np.float32), series, how)
+    headers = [pydicom.dcmread(path) for path in sorted((tmp_path / "thin").iterdir())]
+    assert [header.SliceThickness for header in headers] == pytest.approx([1.25] * 6)
+    named = [header.SourceImageSequence[0].ReferencedSOPInstanceUID for header in headers]
+    assert named[::2] == named[1::2] == [pydicom.dcmread(f).SOPInstanceUID for f in series.files]
+
+
+def test_a_degraded_image_and_its_reconstruction_cover_the_cropped_field(marked, tmp_path):
+    [series], how = read(marked), Derivation("bicubic", Degradation((1.5, 3)))
+    sitk.WriteImage(by_itk(marked)[:9, :8], tmp_path / "cropped.nii")
+    write(tmp_path / "low.nii", np.ones((3, 5, 3), np.float32), series, how, shrunk=True)
+    write(tmp_path / "back.nii", np.ones((3, 8, 9), np.float32), series, how)
+    for name in ("low.nii", "back.nii"):
+        assert corners(tmp_path / name) == pytest.approx(
+            corners(tmp_path / "cropped.nii"), abs=1e-3
+        )
+    with pytest.raises(InputError, match="enlarged by"):
+        write(tmp_path / "wrong.nii", np.ones((3, 12, 29), np.float32), series, how)
+
+
+def test_uneven_slices_keep_their_own_positions(tmp_path, save_ct, export):
+    for depth in (0, 2, 9):
+        save_ct(tmp_path / f"ct/{depth}", np.ones((4, 4), "u2"), depth)
+    [series] = read(tmp_path / "ct")
+    export(tmp_path / "out", series, 3)
+    for source, result in zip(series.files, sorted((tmp_path / "out").iterdir()), strict=True):
+        assert corners(result) == pytest.approx(corners(source), abs=1e-3)
+    how = Derivation("bicubic", Degradation((2, 1, 1)))
+    with pytest.raises(InputError, match="unevenly"):
+        write(tmp_path / "thin", np.ones((6, 4, 4), np.float32), series, how)
+
+
+@pytest.mark.parametrize("spacing", [[0.6, 0.9], None])
+def test_pixels_without_a_place_keep_their_size_or_shape(spacing, tmp_path, save_ct):
+    unplaced = {"ImagePositionPatient": None, "PixelSpacing": None, "ImagerPixelSpacing": spacing}
+    [series] = read(save_ct(tmp_path / "in.dcm", np.ones((4, 4), "u2"), **unplaced))
+    how = Derivation("bicubic", Degradation((3, 1.5)))
+    write(tmp_path / "out.dcm", np.ones((1, 12, 6), np.float32), series, how)
+    header = pydicom.dcmread(tmp_path / "out.dcm")
+    assert "ImagePositionPatient" not in header
+    if spacing:
+        assert list(header.PixelSpacing) == pytest.approx([0.2, 0.6])
+    else:
+        assert header.PixelAspectRatio == [1, 2]
+
+
+def test_the_header_says_what_was_estimated_and_asked_for(marked, tmp_path):
+    found = Degradation((2, 1), "gaussian", 0.9, 4.5, sharpness=1.5, denoising=0.25)
+    how = Derivation("amdl", dataclasses.replace(found, estimated=("blur", "noise")))
+    write(tmp_path / "out.dcm", np.ones((3, 16, 10), np.float32), read(marked)[0], how)
+    header = pydicom.dcmread(tmp_path / "out.dcm")
+    assert header.SeriesDescription == "Research reconstruction x2,1 amdl"
+    assert header.DerivationDescription.endswith(
+        "amdl, x2,1, estimated gaussian blur of sigma 0.9, estimated noise 4.5, "
+        "sharpness 1.5, denoising 0.25"
+    )
+    assert "estimated" not in str(Derivation("amdl", found)) + str(BICUBIC)
+    assert "estimated blur" in str(Derivation("amdl", Degradation()))
+    assert "secret" not in str(Derivation("/secret/mine.onnx", found))
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2)])
