@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from srengine.arrays import Floats
-from srengine.methods.adaptive import AdaptiveModel, AdaptiveParameters, photograph_recipe
+from srengine.methods.amdl import AdaptiveModel, AdaptiveParameters, photograph_recipe
 from srengine.methods.solver import Prior, solve
 from srengine.parameters import parameter
 from srengine.patches.grid import PatchGrid

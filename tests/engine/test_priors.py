@@ -4,14 +4,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from srengine import Degradation, Scorer
 from srengine.imaging.acquisition import acquisition
-from srengine.imaging.resampling import smooth
+from srengine.imaging.resampling import resize, smooth
 from srengine.learning import clustered
 from srengine.learning.clustered import Clusters, SubDictionaries
 from srengine.patches.grid import PatchGrid
 from srengine.patches.matching import match
 from srengine.priors.groups import LowRankPrior
 from srengine.priors.prediction import RING, Predictor, learn_taps
-from srengine.priors.pyramid import upper_layers
+from srengine.priors.pyramid import grow, upper_layers
 from srengine.priors.similar import Copy, SimilarPatches, mirrored, sharpness
 from srengine.priors.sparse import EPSILON, TRUST, SparsePrior
 from srengine.problem import Problem
@@ -94,15 +94,24 @@ def test_low_rank_step_equals_shrinking_the_singular_values(brain):
     assert np.allclose(prior(image), sums / counts, atol=2e-2)
 
 
-def test_pyramid_grows_in_equal_ratios_and_beats_the_data_step_alone(brain):
+@pytest.mark.parametrize("depth", [1, 2])
+def test_pyramid_grows_in_equal_ratios_and_beats_the_data_step_alone(depth, brain):
     low = Degradation(scale=3, blur="gaussian").apply(brain)
     problem = Problem(low, acquisition(low.shape, 3, "gaussian", 1.6), noise=0.0)
-    layers = upper_layers(low, problem.acquisition, steps=4, tolerance=200, damping=0)
+    layers = upper_layers(low, problem.acquisition, steps=4, depth=depth, tolerance=200, damping=0)
     assert [len(layer) for layer in layers] == [53, 69, 91, 120]
     assert np.allclose(problem.acquisition.forward(layers[-1]), low, atol=1e-2)
     score = Scorer(brain)
     plain = problem.acquisition.data_step(problem.bicubic(), low)
     assert score(layers[-1]).psnr > score(plain).psnr + 0.2
+
+
+def test_a_second_lower_layer_adds_other_matches_and_a_tiny_one_is_passed_over(brain):
+    shallow, deep = (grow(brain, (150, 180), depth, tolerance=200) for depth in (1, 2))
+    added = (each - resize(brain, (150, 180)) for each in (shallow, deep))
+    assert 0.7 < np.corrcoef(*map(np.ravel, added))[0, 1] < 0.999
+    tiny = brain[:8, :8].copy()
+    assert np.array_equal(grow(tiny, (32, 32), 2, 200), grow(tiny, (32, 32), 1, 200))
 
 
 def test_sharpness_tells_a_step_from_a_soft_edge():
