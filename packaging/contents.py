@@ -28,7 +28,7 @@ UNUSED_MODULES = [
     # Optional, or for development.
     *("distributed", "dask", "psutil", "yaml", "jinja2", "pygments", "rich", "SimpleITK"),
     *("setuptools", "pkg_resources", "pip", "pytest", "_pytest", "hypothesis", "mypy", "IPython"),
-    *("data_store", "importlib_metadata", "tornado", "fsspec", "networkx", "imageio"),
+    *("data_store", "importlib_metadata", "tornado", "fsspec", "networkx", "imageio", "pandas"),
     # Python's own. Readline and GDBM are under the GPL, and nothing uses the network.
     *("readline", "dbm", "_dbm", "_gdbm", "curses", "_curses", "tkinter", "_tkinter"),
     *("ssl", "_ssl", "_hashlib", "_uuid", "pydoc_data", "lib2to3"),

@@ -14,7 +14,10 @@ analysis = Analysis(
     [str(RECIPES / "launch.py")],
     pathex=[str(ROOT)],
     hookspath=[str(RECIPES / "hooks")],
-    datas=[(str(ROOT / "resources"), "srengine/resources")],
+    datas=[
+        (str(ROOT / "resources"), "srengine/resources"),
+        (str(ROOT / "srengine" / "__init__.pyi"), "srengine"),  # read on import
+    ],
     hiddenimports=contents.IMPORTED_ON_DEMAND,
     excludes=contents.UNUSED_MODULES,
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "SVG"]}},

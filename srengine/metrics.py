@@ -24,11 +24,34 @@ class Region(NamedTuple):
 
 
 class Scorer:
-    """Scores every result alike, by the convention of the super-resolution papers.
+    """Scores results against one original, by the convention of the super-resolution papers.
 
-    Images are clipped to one `value_range`, by default the original's own, and `border` pixels are
-    left out on each side, as is all outside `region`. Colour is scored on studio-range luma (16 to
-    235), as MATLAB gives it.
+    Calling it with a result gives `psnr` in dB and `ssim`, with Wang's 11×11 Gaussian window.
+
+    Parameters
+    ----------
+    original : array
+        (rows, columns) or (rows, columns, channels).
+    value_range : tuple of float, optional
+        Both images are clipped to it, and its width is PSNR's peak. By default the original's own.
+    border : int
+        The pixels to leave out on each side.
+    region : Region, optional
+        A name and a mask. Only the pixels in the mask are scored.
+
+    Notes
+    -----
+    Colour is scored on studio-range luma (16 to 235), as MATLAB gives it. The window and `compare`
+    leave out a border as wide as the scale. Their range is 0 to 255 for an 8-bit picture, and
+    otherwise the original's, without its padding.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> original = np.tile(np.arange(50.0), (50, 1))
+    >>> score = srengine.Scorer(original, value_range=(0, 100))
+    >>> round(score(original + 1).psnr, 2)
+    40.0
     """
 
     def __init__(
@@ -76,7 +99,7 @@ class Scorer:
         return self._similarity(self._prepare(image))
 
     def _prepare(self, image: Pixels) -> Floats:
-        """What is scored, from 0 to 1."""
+        """The luma of `image`, with the range scaled to span 0 to 1."""
         if image.shape[:2] != self._shape:
             raise InputError(f"A result of size {image.shape[:2]} does not fit {self._shape}.")
         low, high = self.value_range

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from srengine.arrays import Pixels
-from srengine.io.guards import Unreadable
+from srengine.io.guards import Unreadable, reading
 from srengine.io.raster import raster_series
 from srengine.io.series import Derivation, Series
 from srengine.io.sources import File, Member
@@ -25,8 +25,15 @@ def read(file: File) -> list[Series]:
     return [raster_series(file, stack.shape, stack.dtype, lambda i: np.array(_mapped(file)[i]))]
 
 
+def as_series(array: Pixels, name: str) -> Series:
+    """What `read` would give if `array` were saved."""
+    with reading(name):
+        stack = _as_stack(array)
+        return raster_series(name, stack.shape, stack.dtype, lambda index: stack[index])
+
+
 def _mapped(file: File) -> Pixels:
-    """Anew for each slice, since Windows lets nobody replace a file while it is mapped."""
+    """Map the file anew for each slice, since Windows lets nobody replace a file while it is mapped."""
     with file.open():  # which refuses a file that has changed
         return _as_stack(np.load(file.path, mmap_mode="r"))
 

@@ -13,9 +13,17 @@ from srengine.io.stack import Stack
 
 
 def raster_series(
-    file: File, shape: Shape, dtype: np.dtype[Any], load: Callable[[int], Pixels], turn: int = 1
+    file: File | str,
+    shape: Shape,
+    dtype: np.dtype[Any],
+    load: Callable[[int], Pixels],
+    turn: int = 1,
 ) -> Series:
-    """`shape` is (slices, rows, columns, channels) as stored, and `turn` the EXIF orientation."""
+    """`shape` is (slices, rows, columns, channels) as stored, and `turn` the EXIF orientation.
+
+    An array that is in no `file` has only a name.
+    """
+    name, files = (file, ()) if isinstance(file, str) else (file.name, (file.path,))
     check_shape(shape)
     if dtype.kind not in "biuf":
         raise Unreadable(f"it holds {dtype.name} values, not real numbers")
@@ -28,15 +36,15 @@ def raster_series(
         return image[:: -1 if turn in (3, 4, 7, 8) else 1, :: -1 if turn in (2, 3, 6, 7) else 1]
 
     def load_upright(index: int) -> Pixels:
-        with reading(file.name):
+        with reading(name):
             return upright(load(index).reshape(stored))
 
     shown = (slices, *upright(np.broadcast_to(0, stored)).shape)
     # SciPy takes neither half floats nor the other byte order, and booleans cannot be subtracted.
     usable = np.promote_types(dtype, {"f": "f4", "i": "i1"}.get(dtype.kind, "u1"))
     return Series(
-        file.name,
+        name,
         Stack(shown, usable, load_upright),
         value_range=(0, np.iinfo(dtype).max) if is_level else None,
-        files=(file.path,),
+        files=files,
     )

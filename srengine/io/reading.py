@@ -15,7 +15,33 @@ from srengine.io.sources import File, files_in_folder, files_in_zip
 
 
 def read(path: str | PathLike[str]) -> Contents:
-    """The series in a file, a folder, a DICOMDIR or a zip. Pixels are read when they are used."""
+    """Find the series in a file, a folder, a DICOMDIR or a zip.
+
+    Parameters
+    ----------
+    path : str or path
+        DICOM, NIfTI, TIFF, NumPy or an ordinary picture. Its contents count, not its name.
+
+    Returns
+    -------
+    list of Series
+        Each has `pixels` of shape (slices, rows, columns[, channels]) in its `units`, the `spacing`
+        between rows and columns in mm, each slice's `positions`, and any `padding` value.
+        `image(index)` is a slice with its padding filled in. The list's `skipped` counts the files
+        that were passed over.
+
+    Notes
+    -----
+    Only headers are read at once. `pixels` indexes and converts like an array, and loads a slice
+    when it is used, so a damaged slice raises `InputError` only then.
+
+    Examples
+    --------
+    >>> from srengine.io import SAMPLES
+    >>> [series] = srengine.read(SAMPLES["Head CT"])
+    >>> series.pixels.shape, series.units
+    ((1, 512, 512), 'HU')
+    """
     name, path = Path(path).name or str(path), Path(path).absolute()
     with reading(name):
         if path.is_dir():

@@ -60,6 +60,12 @@ class Series:
     def positions(self) -> Pixels | None:
         return self.geometry.positions
 
+    def image(self, index: int) -> Pixels:
+        """One slice as results are scored against it: with padding, NaN and infinity filled in."""
+        from srengine.imaging.outliers import fill_gaps, without_padding  # SciPy is slow to import
+
+        return without_padding(fill_gaps(self.pixels[index]), self.padding)
+
     def only(self, index: int) -> "Series":
         """One slice as a series of its own, still in its place in the patient."""
         return replace(

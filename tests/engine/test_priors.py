@@ -3,7 +3,6 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from srengine import Degradation, Scorer
-from srengine.imaging.acquisition import acquisition
 from srengine.imaging.resampling import resize, smooth
 from srengine.learning import clustered
 from srengine.learning.clustered import Clusters, SubDictionaries
@@ -15,6 +14,8 @@ from srengine.priors.pyramid import grow, upper_layers
 from srengine.priors.similar import Copy, SimilarPatches, mirrored, sharpness
 from srengine.priors.sparse import EPSILON, TRUST, SparsePrior
 from srengine.problem import Problem
+
+PAPER = Degradation(scale=3, blur="gaussian")
 
 
 @pytest.mark.parametrize(("size", "stride"), [(5, 1), (6, 2), (5, 3), (7, 2)])
@@ -96,8 +97,8 @@ def test_low_rank_step_equals_shrinking_the_singular_values(brain):
 
 @pytest.mark.parametrize("depth", [1, 2])
 def test_pyramid_grows_in_equal_ratios_and_beats_the_data_step_alone(depth, brain):
-    low = Degradation(scale=3, blur="gaussian").apply(brain)
-    problem = Problem(low, acquisition(low.shape, 3, "gaussian", 1.6), noise=0.0)
+    low = PAPER.apply(brain)
+    problem = Problem(low, PAPER.acquisition(low.shape), noise=0.0)
     layers = upper_layers(low, problem.acquisition, steps=4, depth=depth, tolerance=200, damping=0)
     assert [len(layer) for layer in layers] == [53, 69, 91, 120]
     assert np.allclose(problem.acquisition.forward(layers[-1]), low, atol=1e-2)
@@ -116,5 +117,5 @@ def test_a_second_lower_layer_adds_other_matches_and_a_tiny_one_is_passed_over(b
 
 def test_sharpness_tells_a_step_from_a_soft_edge():
     disc = (np.hypot(*np.indices((96, 96)) - 48) < 30).astype(np.float32)
-    operator = acquisition((32, 32), 3, "gaussian", 1.6)
+    operator = PAPER.acquisition((32, 32))
     assert (sharpness(disc, operator), sharpness(smooth(disc, 2.0), operator)) == (1, 0)

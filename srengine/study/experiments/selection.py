@@ -42,6 +42,7 @@ class Selection:
     slices: str = "all"
     low: Path | None = None
     others: Mapping[str, Path] = field(default_factory=dict)
+    loaded: Sequence[Series] = ()  # further images, which are in memory already
 
     def unstated_degradation(self) -> Degradation:
         """Undoing a blur that real images do not have would amplify their noise."""
@@ -89,9 +90,9 @@ class Selection:
             found += (series for series in contents if (series.name, series.files) not in seen)
             seen.update((series.name, series.files) for series in contents)
             problems += contents.unreadable
-        if not found:
+        if not (found or self.loaded):
             raise InputError(problems[0] if problems else "There are no images to run on.")
-        return join(found), problems
+        return [*join(found), *self.loaded], problems
 
 
 def slice_numbers(choice: str, count: int) -> list[int]:
