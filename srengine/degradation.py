@@ -194,6 +194,11 @@ class Degradation(Parameters):
         fields = self.blur or "box", self.sigma, self.bandwidth
         return tuple(map(Blur, *map(self._each_axis, fields)))
 
+    @property
+    def complete(self) -> bool:
+        """Whether nothing is left to estimate."""
+        return self.blur is not None and self.noise is not None
+
     def states(self, name: str) -> bool:
         """Whether the user gave the "blur" or the "noise", which is otherwise estimated."""
         return getattr(self, name) is not None and name not in self.estimated

@@ -10,10 +10,12 @@ from scipy import ndimage
 from srengine.arrays import Floats, Pixels
 from srengine.imaging.acquisition import Acquisition, acquisition
 from srengine.imaging.blur import Blur
+from srengine.imaging.resampling import resize_linearly
 
 AIR = -1024.0  # the lowest value, in HU, that scanners give inside the field of view
 DENSEST_BONE = 2600.0
 METAL_SHARE = 0.002  # at most this share of the pixels counts as "a few"
+PEAK_GROWTH = 1.05  # the most by which enlarging may raise one of their peaks
 
 
 def fill_gaps(image: Pixels) -> Pixels:
@@ -42,24 +44,32 @@ def without_metal(image: Pixels) -> Pixels:
     if top == bottom or not metal.any():
         return image
     halo = ndimage.binary_dilation(metal, np.ones((3, 3), bool))
-    return np.minimum(image, _fill(image, halo))
+    # The nearest values form facets, which the methods would sharpen into blocks.
+    surround = ndimage.gaussian_filter(_fill(image, halo), 1.0)
+    return np.where(halo, np.minimum(image, surround), image)
 
 
-def enlarge_outliers(excess: Floats, assumed: Acquisition) -> Floats:
+def enlarge_outliers(excess: Floats, assumed: Acquisition, guessed: bool) -> Floats:
     """Enlarge what was taken out of an image, by Richardson and Lucy's iteration on each sign.
 
-    It adds nothing outside the blur's reach, and never overshoots to the other sign.
+    It keeps the sum, adds nothing outside the blur's reach, and never overshoots to the other sign.
+    Clipped metal is sharper than any blur allows, so each peak is also held near its own height.
     """
     # The iteration needs blurs without negative lobes.
-    blurs = tuple(Blur(*b[:2]) if b.profile == "gaussian" else Blur() for b in assumed.blurs)
+    told = (b.profile == "gaussian" and not guessed for b in assumed.blurs)
+    blurs = tuple(
+        Blur("gaussian", b.sigma) if t else Blur() for b, t in zip(assumed.blurs, told, strict=True)
+    )
     operator = acquisition(excess.shape, assumed.scales, blurs)
     result = np.zeros(operator.shape, np.float32)
     coverage = operator.adjoint(np.ones_like(excess)) + np.float32(1e-12)
     for sign in (1, -1):
         if (part := np.maximum(sign * excess, 0)).any():
-            estimate = np.ones_like(result)
-            for _ in range(1 if set(blurs) == {Blur()} else 30):
+            estimate = resize_linearly(part, operator.shape)
+            ceiling = resize_linearly(PEAK_GROWTH * ndimage.maximum_filter(part, 3), operator.shape)
+            for _ in range(4 if set(blurs) == {Blur()} else 30):
                 estimate *= operator.adjoint(part / (operator.forward(estimate) + 1e-9)) / coverage
+                np.minimum(estimate, ceiling, out=estimate)
                 estimate[estimate < 1e-9] = 0  # denormal numbers are very slow
             result += sign * estimate
     return result

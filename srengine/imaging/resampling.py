@@ -105,19 +105,27 @@ def along(axis: int, matrix: Matrix | Floats, array: Floats) -> Floats:
 
 def resize(image: Floats, shape: Shape) -> Floats:
     """Bicubic resizing, equal to MATLAB's `imresize`."""
-    return _resizer(image.shape, shape)(image)
+    return _resizer(image.shape, shape, bicubic_matrix)(image)
+
+
+def resize_linearly(image: Floats, shape: Shape) -> Floats:
+    """Bilinear enlargement, which never leaves the range of the neighbouring values."""
+    return _resizer(image.shape, shape, _linear_matrix)(image)
 
 
 def smooth(image: Floats, sigma: float | tuple[float, ...]) -> Floats:
     """Gaussian blur, of one width or of one for each axis."""
-    return _smoother(image.shape, sigma if isinstance(sigma, tuple) else (sigma,) * image.ndim)(
-        image
-    )
+    sigmas = sigma if isinstance(sigma, tuple) else (sigma,) * image.ndim
+    return _smoother(image.shape, sigmas)(image)
 
 
 @lru_cache(maxsize=64)
-def _resizer(source: Shape, target: Shape) -> Separable:
-    return Separable(*map(bicubic_matrix, source, target))
+def _resizer(source: Shape, target: Shape, matrix: Callable[[int, int], Matrix]) -> Separable:
+    return Separable(*map(matrix, source, target))
+
+
+def _linear_matrix(source: int, target: int) -> Matrix:
+    return filter_matrix(source, target, lambda offset: 1 - np.abs(offset), 1)
 
 
 @lru_cache(maxsize=64)

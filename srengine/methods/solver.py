@@ -136,7 +136,17 @@ class SolverParameters(LearningParameters):
 def solve(
     problem: Problem, p: SolverParameters, start: Floats, adapt: Callable[[Floats, int], Prior]
 ) -> Iterator[Step]:
-    """Minimise Eq. 12 from `start`. `adapt(estimate, update)` gives the prior for P steps."""
+    """Minimise ‖y − Hx‖² + η‖(I − A)x‖² + Σ λᵢⱼ|αᵢⱼ − βᵢⱼ| from `start` (Eq. 11 and 12).
+
+    y is the data, H the acquisition, and A predicts each pixel from similar patches. αᵢ is the code
+    of patch i in its sub-dictionary, and βᵢ the mean code of its similar patches, or zero without
+    centring. Each iteration takes two steps, with a threshold σ that falls geometrically:
+
+        z = argmin ‖y − Hz‖² + μ‖z − (x + momentum · last change)‖²,  where μ ∝ (noise / σ)²
+        x = prior(z, σ), which descends the second term and soft-thresholds the codes
+
+    `adapt(z, update)` gives the prior anew every P iterations. A last data step ends the run.
+    """
     acquisition, low = problem.acquisition, problem.low
 
     def agree(image: Floats, damping: float) -> Floats:

@@ -1,28 +1,109 @@
 """Filling in what a degradation leaves unstated, from the images themselves."""
 
 import dataclasses
+import math
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from srengine.arrays import Pixels
+from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
 from srengine.imaging.colour import luma, luma_noise
-from srengine.imaging.noise import estimate_noise
-from srengine.imaging.outliers import without_padding
+from srengine.imaging.edges import Edges, find_edges
+from srengine.imaging.grain import find_bandwidths, measure_grain
+from srengine.imaging.outliers import without_metal, without_padding
+from srengine.reuse import reusable
+
+LARGEST_SIDE = 640  # the middle of a larger image tells as much as all of it
+
+# Widths are standard deviations in acquired pixels.
+BOX = 0.3  # a Gaussian this narrow is no more than the averaging over each pixel
+WIDEST = 1.25  # undoing more brings out only noise
+OWN_WIDTH = 0.3  # of the sharpest edges in the anatomy itself, and of the texture of tissue
+GRAIN_SHARE = 0.8  # a scanner's filter falls faster than a Gaussian of the same width
 
 
-def filled_in(
-    degradation: Degradation, images: Sequence[Pixels], padding: float | None = None
-) -> Degradation:
-    """`degradation` with one estimate, for all `images`, of its blur and noise if it has none."""
-    found: dict[str, object] = {}
-    if degradation.blur is None:
-        found["blur"] = "box"
-    if degradation.noise is None:
-        greys = (without_padding(luma(image), padding).astype(np.float32) for image in images)
-        noise = np.median([estimate_noise(grey) for grey in greys]) / luma_noise(images[0])
-        found["noise"] = float(noise)
-    return dataclasses.replace(
-        degradation.replace(**found), estimated=(*degradation.estimated, *found)
-    )
+class Header(NamedTuple):
+    """What a file says of its acquisition."""
+
+    bandwidths: Sequence[float | None] = (None, None)  # the acquired matrix over the stored one
+    sharp_kernel: bool = False
+
+
+class Measured(NamedTuple):
+    """The blur along each axis and the noise of a scan, whatever it is enlarged by."""
+
+    widths: Sequence[float]
+    bandwidths: Sequence[float | None]
+    noise: float
+    coloured: bool
+
+    def fill_in(self, degradation: Degradation) -> Degradation:
+        """`degradation` with these in place of the blur and the noise that it lacks."""
+        found: dict[str, Any] = {}
+        if degradation.blur is None:
+            found |= self._blur(degradation.scales)
+        if degradation.noise is None:
+            found |= {"noise": self.noise, "noise_kind": "coloured" if self.coloured else "white"}
+        estimated = (*degradation.estimated, *(name for name in ("blur", "noise") if name in found))
+        return dataclasses.replace(degradation, **found, estimated=estimated)
+
+    def _blur(self, scales: Sequence[float]) -> dict[str, Any]:
+        if max(self.widths) <= BOX and not any(self.bandwidths):
+            return {"blur": "box"}
+        sigma = tuple(round(w * scale, 2) for w, scale in zip(self.widths, scales, strict=True))
+        bandwidth = tuple(share or 1.0 for share in self.bandwidths)
+        return {
+            "blur": "gaussian",
+            "sigma": sigma,
+            "bandwidth": bandwidth if any(self.bandwidths) else None,
+        }
+
+
+def filled_in(degradation: Degradation, image: Pixels, padding: float | None = None) -> Degradation:
+    """`degradation` with estimates from one image in place of what it lacks."""
+    return degradation if degradation.complete else measure([image], padding).fill_in(degradation)
+
+
+@reusable
+def measure(
+    images: Sequence[Pixels], padding: float | None, header: Header | None = None
+) -> Measured:
+    """One estimate for all `images`, which are slices of one scan."""
+    header, anatomy = header or Header(), [_anatomy(image, padding) for image in images]
+    grain = measure_grain(anatomy)
+    noise, coloured = grain.noise() if grain else (0.0, False)
+    pairs = zip(find_bandwidths(anatomy), header.bandwidths, strict=True)
+    bandwidths = [seen or declared for seen, declared in pairs]
+    edges = find_edges(anatomy, noise)
+    from_grain = grain.blur_variances(bandwidths) if grain else [0.0, 0.0]
+    # Under a sharp kernel, wide edges are the anatomy's. Under a cut-off, it explains their width.
+    sharp = header.sharp_kernel or (grain is not None and grain.rises())
+    widths = [
+        _width(edges, axis, from_grain[axis], trust_edges=not (sharp or bandwidths[axis]))
+        for axis in (0, 1)
+    ]
+    return Measured(widths, bandwidths, noise / luma_noise(images[0]), coloured)
+
+
+def _anatomy(image: Pixels, padding: float | None) -> Floats:
+    grey = without_padding(luma(image), padding)
+    rows, columns = (slice(max(n - LARGEST_SIDE, 0) // 2, None) for n in grey.shape)
+    grey = without_metal(grey[rows, columns][:LARGEST_SIDE, :LARGEST_SIDE].astype(np.float64))
+    return np.asarray(grey - grey.min(), np.float32)
+
+
+def _width(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> float:
+    """The blur along one axis. Each of the two clues is read so that it errs toward too little.
+
+    The grain shows the scanner's filter alone, but not a blur that came before the noise, and
+    denoising makes it too smooth. So the sharpest edges set the least, and typical ones the most.
+    """
+    least, most = (edges.variance(axis, percentile) for percentile in (25, 50))
+    if least is None or most is None:
+        return BOX
+    variance = min(GRAIN_SHARE * (from_grain - OWN_WIDTH**2), most)
+    if trust_edges:
+        variance = max(variance, least - OWN_WIDTH**2)
+    return min(math.sqrt(max(variance, BOX**2)), WIDEST)

@@ -1,5 +1,6 @@
 """From an image in its own units to the grey problem that a method solves, and back."""
 
+import math
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,11 +12,15 @@ from srengine.imaging.outliers import enlarge_outliers, without_metal, without_p
 from srengine.imaging.resampling import resize
 from srengine.learning.store import fetch
 from srengine.parameters import Parameters
-from srengine.pipeline.estimation import filled_in
+from srengine.pipeline.estimation import filled_in, measure
+from srengine.pipeline.safeguards import Safeguards
 from srengine.problem import LearningParameters, Method, Problem
 from srengine.reuse import reusable
 
 Part: TypeAlias = tuple[slice, slice]
+
+# An estimated blur is never exact. The methods are told of its error as of this much more noise.
+MODEL_ERROR = 0.5
 
 
 class Normalised(NamedTuple):
@@ -40,8 +45,11 @@ def interpolate(low: Pixels, degradation: Degradation) -> Floats:
     return each_channel(lambda plane: resize(plane, shape), low)
 
 
-class Posed:
-    """The `problem` of one `part` of `low`, with the intensity scale and noise of the whole."""
+class Normalisation:
+    """The `problem` for one `part` of `low`, and the way back from its estimates to results.
+
+    The intensity scale, the blur and the noise are those of the whole image.
+    """
 
     def __init__(
         self,
@@ -53,29 +61,39 @@ class Posed:
         part: Part,
     ) -> None:
         scaled, self._black, self._unit, outliers = normalise(luma(low), padding)
-        degradation = filled_in(degradation, [low], padding)
-        noise = (degradation.noise or 0) * luma_noise(low) / self._unit
         scaled, outliers = np.ascontiguousarray(scaled[part]), outliers[part]
+        degradation, to_scale = filled_in(degradation, low, padding), luma_noise(low) / self._unit
+        noise, guessed = (degradation.noise or 0) * to_scale, not degradation.states("blur")
+        acquisition = degradation.acquisition(scaled.shape)
         recipe = method.recipe(degradation, p) if method.recipe else None
+        own = p.dictionary if isinstance(p, LearningParameters) else ""
         self.problem = Problem(
             scaled,
-            degradation.acquisition(scaled.shape),
-            noise,
-            fetch(recipe, p.dictionary if isinstance(p, LearningParameters) else "")
-            if recipe
-            else {},
-            guessed=not degradation.states("blur"),
+            acquisition,
+            math.hypot(noise, MODEL_ERROR) if guessed else noise,
+            fetch(recipe, own) if recipe else {},
+            guessed,
         )
+
+        self._sharpness, self._safeguards = degradation.sharpness, None
+        if degradation.estimated:
+            # A stated level says how much to remove, and the scan may still have more grain.
+            grain = measure([low], padding).noise * to_scale if degradation.states("noise") else 0
+            self._safeguards = Safeguards(scaled, acquisition, max(noise, grain), degradation)
 
         # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
         self._rest = interpolate(low[part], degradation)
         visible = np.atleast_3d(without_alpha(self._rest))
         visible -= luma(self._rest).astype(np.float32)[..., None]
         if outliers.any():
-            visible += enlarge_outliers(outliers, self.problem.acquisition)[..., None]
+            visible += enlarge_outliers(outliers, acquisition, guessed)[..., None]
 
     def restore(self, estimate: Floats) -> Floats:
         """A method's estimate as an image in the units and colours of the input."""
+        if self._safeguards:
+            estimate = self._safeguards(estimate)
+        elif self._sharpness != 1:
+            estimate = estimate + (1 - self._sharpness) * (self.problem.bicubic() - estimate)
         image = self._rest.copy()
         np.atleast_3d(without_alpha(image))[...] += (estimate * self._unit + self._black)[..., None]
         return image

@@ -9,11 +9,11 @@ from srengine.arrays import Floats, Pixels, Shape
 from srengine.compute.parallel import serial_blas
 from srengine.degradation import Degradation
 from srengine.errors import InputError
-from srengine.imaging.colour import as_image, luma
+from srengine.imaging.colour import as_image, each_channel, luma
 from srengine.imaging.outliers import fill_gaps
 from srengine.parameters import Parameters
-from srengine.pipeline.normalisation import Part, Posed, interpolate
-from srengine.pipeline.tiling import enlarged, tiled, widened
+from srengine.pipeline.normalisation import Normalisation, Part, interpolate
+from srengine.pipeline.tiling import regridding, tiled, widened
 from srengine.problem import Method, Problem, Step
 
 SMALLEST_SIDE = 8  # of the input to a method that works on patches
@@ -29,10 +29,39 @@ def reconstruct(
     padding: float | None = None,
     **parameters: Any,
 ) -> Floats:
-    """Enlarge `low` by `degradation.scale`. The result is float32, in the same units, unclipped.
+    """Enlarge an image with one of the methods.
 
-    `low` is (rows, columns) or (rows, columns, channels). `padding` is the value of pixels that
-    are not part of the image, if the file declares one. `parameters` are the method's.
+    Parameters
+    ----------
+    low : array
+        (rows, columns) or (rows, columns, channels), of any real type.
+    method : str
+        "bicubic", "yang", "mca", "asds", "amdl" (Proposed), "lowrank", or a plug-in's name.
+    degradation : Degradation
+        How `low` came about. What it leaves out is estimated from `low`.
+    padding : float, optional
+        The value of pixels that are not part of the image, as in `series.padding`.
+    **parameters
+        The method's own, which `srengine methods NAME` lists.
+
+    Returns
+    -------
+    array
+        float32, in the units of `low`, unclipped. n pixels become round(n × scale).
+
+    Notes
+    -----
+    Unless both the blur and the noise are stated, safeguards keep every acquired finding, the grain
+    and the means. Tune a real scan with the degradation's `sharpness` and `denoising` before the
+    method's parameters. For a series, pass what `estimate` gives, so that all slices are alike.
+
+    Examples
+    --------
+    >>> import srengine
+    >>> from srengine.io import SAMPLES
+    >>> low = srengine.read(SAMPLES["Head MR"])[0].pixels[0][96:160, 96:160]
+    >>> srengine.reconstruct(low, "amdl", srengine.Degradation(scale=1.5)).shape
+    (96, 96)
     """
     estimates, restore = _start(low, method, degradation, padding, parameters)
     return restore(deque(estimates, maxlen=1)[0].image)
@@ -67,11 +96,8 @@ def preview(
     )
     rough = methods.find(method).defaults.replace(**parameters).rough().values()
     estimates, restore = _start(low, method, degradation, padding, rough, (rows, columns))
-    within = (
-        slice(span.start - around.start, span.stop - around.start)
-        for span, around in zip(part, (rows, columns), strict=True)
-    )
-    return restore(deque(estimates, maxlen=1)[0].image)[enlarged(within, degradation.scale)]
+    image, shape = restore(deque(estimates, maxlen=1)[0].image), degradation.enlarged(low.shape)
+    return each_channel(regridding((rows, columns), image.shape, part, low.shape, shape), image)
 
 
 def result_shape(low: Pixels, method: str, degradation: Degradation) -> Shape:
@@ -101,14 +127,16 @@ def _start(
     part: Part = (slice(None), slice(None)),
 ) -> tuple[Iterator[Step], Callable[[Floats], Floats]]:
     """The method's own steps, and what turns one's image into a result."""
+    if degradation.axes != 2:
+        raise InputError("The methods enlarge within the slice; give one or two scales.")
     chosen, low = methods.find(method), as_image(low)
     p = chosen.defaults.replace(**parameters)
     result_shape(low, method, degradation)
     low = fill_gaps(low)
     if not (chosen.run and (grey := luma(low)).min() < grey.max()):
         return iter([Step(interpolate(low[part], degradation), 1.0)]), lambda image: image
-    posed = Posed(low, chosen, p, degradation, padding, part)
-    return _estimates(chosen, posed.problem, p), posed.restore
+    normalisation = Normalisation(low, chosen, p, degradation, padding, part)
+    return _estimates(chosen, normalisation.problem, p), normalisation.restore
 
 
 def _estimates(method: Method, problem: Problem, p: Parameters) -> Iterator[Step]:
@@ -120,4 +148,4 @@ def _estimates(method: Method, problem: Problem, p: Parameters) -> Iterator[Step
         if step is None or step.image.shape != problem.acquisition.shape:  # a plug-in's mistake
             raise InputError(f"{method.title} gave no result of the right size with progress 1.")
         progress = step.progress
-        yield step._replace(products=dict(problem.products))
+        yield step._replace(products={**problem.products, **step.products})

@@ -45,7 +45,7 @@ def previews(
         parts.append((down, across))
     for rows, columns in parts:
         image = earlier.copy()
-        image[enlarged((rows, columns), scale)] = preview(
+        image[enlarged((rows, columns), trial.low.shape, trial.shape)] = preview(
             trial.low, method, trial.degradation, (rows, columns),
             padding=trial.padding, **parameters.values(),
         )  # fmt: skip

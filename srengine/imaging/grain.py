@@ -1,0 +1,113 @@
+"""The spectrum of an image's calmest tissue, and what it tells of the noise and the blur.
+
+A scanner's noise passes through the same filter as the anatomy: CT's kernel, or MR's window on
+k-space. So where there is little else, the spectrum falls as the blur's transfer function does.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft, ndimage
+
+from srengine.arrays import Floats
+from srengine.imaging.resampling import Doubles
+
+BLOCK = 16
+BLOCKS = 3000  # tried in each image
+CALM_SHARE = 0.15
+FEWEST_BLOCKS = 12
+BACKGROUND = 0.12  # of the range; air has less noise than tissue, and is often clipped
+
+# Each coefficient's frequency, as a share of Nyquist's.
+DOWN, ACROSS = np.indices((BLOCK, BLOCK)) / BLOCK
+RADIUS = np.hypot(DOWN, ACROSS)
+
+
+class Grain(NamedTuple):
+    power: Doubles  # of each cosine in a typical calm block
+    least: float  # the deviation in the calmest blocks
+
+    def noise(self) -> tuple[float, bool]:
+        """The noise's deviation, and whether it is coloured."""
+        finest = float(np.sqrt(np.median(self.power[RADIUS > 0.75])))
+        white = max(self.blur_variances()) < 0.15 and not self.rises() and finest > self.least / 2
+        return (finest if white else self.least), not white
+
+    def rises(self) -> bool:
+        """Whether fine grain outweighs coarse, which only a sharp CT kernel brings about."""
+        return self._mean(0.1, 0.3) < 0.8 * self._mean(0.4, 0.7)
+
+    def blur_variances(self, bandwidths: Sequence[float | None] = (None, None)) -> list[float]:
+        """σ² along each axis, in pixels, of the Gaussian that falls as the finest grain does."""
+        down, across = (share or 1.0 for share in bandwidths)
+        reach = np.hypot(DOWN / down, ACROSS / across)
+        fitted = (reach > 0.5) & (reach < (0.85 if any(bandwidths) else 0.95))
+        terms = [np.ones(fitted.sum()), *(-((np.pi * f[fitted]) ** 2) for f in (DOWN, ACROSS))]
+        solution = np.linalg.lstsq(np.transpose(terms), np.log(self.power[fitted]))[0]
+        return [max(float(variance), 0.0) for variance in solution[1:]]
+
+    def _mean(self, lowest: float, highest: float) -> float:
+        return float(self.power[(lowest < RADIUS) & (highest > RADIUS)].mean())
+
+
+def measure_grain(images: Sequence[Floats]) -> Grain | None:
+    """None, if the images are too small or their calm parts are perfectly flat."""
+    found = [_blocks(image) for image in images if min(image.shape) >= BLOCK]
+    if sum(map(len, found)) < FEWEST_BLOCKS:
+        return None
+    cosines = fft.dctn(np.concatenate(found), axes=(1, 2), norm="ortho")
+    cosines[:, RADIUS < 2.1 / BLOCK] = 0  # a block's level, slope and bend are anatomy
+    energies = np.einsum("ijk,ijk->i", cosines, cosines) / BLOCK**2
+    calm = np.argsort(energies)[: max(int(CALM_SHARE * len(energies)), FEWEST_BLOCKS)]
+    typical, least = np.quantile(energies[calm], [0.5, 0.2])
+    if least <= (1e-5 * max(map(np.ptp, images))) ** 2:  # rounding errors alone
+        return None
+    # A taper keeps strong low frequencies from leaking into the faint high ones.
+    taper = np.sin(np.pi * (np.arange(BLOCK) + 0.5) / BLOCK) * 2**0.5
+    tapered = fft.idctn(cosines[calm], axes=(1, 2), norm="ortho") * np.outer(taper, taper)
+    power = np.square(fft.dctn(tapered, axes=(1, 2), norm="ortho"))
+    shape = power.sum(axis=0) / energies[calm].sum() + 1e-12
+    return Grain(shape * typical, float(np.sqrt(least)))
+
+
+def find_bandwidths(images: Sequence[Floats]) -> list[float | None]:
+    """For each axis, the share of Nyquist's frequency at which the spectrum drops like a cliff.
+
+    MR has one where a small acquired matrix was filled up with zeros.
+    """
+    power = np.sum([fft.dctn(image, norm="ortho") ** 2 for image in images], 0, np.float64)
+    return [_cliff(np.moveaxis(power, axis, 0)) for axis in (0, 1)]
+
+
+def _cliff(power: Doubles) -> float | None:
+    if (count := len(power)) < 48:
+        return None
+    width, columns = max(count // 32, 3), power.shape[1]
+    # The lowest frequencies of the other axis are left out: a few straight edges dominate them.
+    inner = power[:, columns // 10 : columns // 2 + 1]
+    level = np.log(inner + 1e-9 * power.mean() + 1e-30).mean(axis=1)
+    level = ndimage.uniform_filter1d(level, width)
+    drops = level[:-width] - level[width:]
+    places = np.arange(max(count // 4, 2 * width), count - 3 * width)
+    # Only what exceeds the slope before and after it is a cliff.
+    excess = drops[places] - np.maximum(drops[places - 2 * width], drops[places + 2 * width - 1])
+    best = int(np.argmax(excess))
+    chance = 10 / np.sqrt(width * inner.shape[1])  # few coefficients scatter widely
+    if excess[best] < 0.6 + chance:
+        return None
+    return round(float(places[best] + width / 2) / count, 2)
+
+
+def _blocks(image: Floats) -> Floats:
+    """Blocks from all over the image, but for its background and what is clipped."""
+    stride = max(round((image.size / BLOCKS) ** 0.5), 2)
+    blocks = sliding_window_view(image, (BLOCK, BLOCK))[::stride, ::stride].reshape(
+        -1, BLOCK, BLOCK
+    )
+    darkest, brightest = np.quantile(image[::2, ::2], [0.01, 0.999])
+    clipped = np.mean((blocks == image.min()) | (blocks == image.max()), axis=(1, 2)) > 0.02
+    tissue = blocks.mean(axis=(1, 2)) > darkest + BACKGROUND * (brightest - darkest)
+    usable = tissue & ~clipped
+    return np.asarray(blocks[usable if usable.sum() >= FEWEST_BLOCKS else ~clipped])
