@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -7,10 +8,24 @@ from hypothesis import settings
 
 import srengine
 from srengine.io import SAMPLES
+from srengine.methods import METHODS
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart(session):
+    """Prepare for xdist's workers, which start after this and inherit the environment."""
+    if not session.config.pluginmanager.has_plugin("dsession"):
+        return
+    # Two engine threads still test the pool, and do not multiply with the number of workers.
+    os.environ.setdefault("SRENGINE_THREADS", "2")
+    # Compile the kernels once, or every worker would, and all would write to one cache.
+    image = np.random.default_rng(0).random((24, 24))
+    for method in METHODS:
+        with suppress(Exception):  # a broken method is for its tests to report
+            srengine.reconstruct(image, method, srengine.Degradation(blur="box", noise=0.01))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -39,6 +39,18 @@ def mismatch(image: Pixels, reference: Pixels, name: str) -> str:
 
 def shift(image: Floats, reference: Floats) -> tuple[float, float]:
     """How far `image` lies below and to the right of `reference`."""
+    whole = [round(each) for each in _peak(image, reference)]
+    # The taper draws the peak toward no shift, so the rest is measured where the two overlap.
+    ours, theirs = (
+        tuple(slice(max(sign * by, 0), min(sign * by, 0) or None) for by in whole)
+        for sign in (1, -1)
+    )
+    down, across = _peak(image[ours].copy(), reference[theirs].copy())
+    return whole[0] + down, whole[1] + across
+
+
+def _peak(image: Floats, reference: Floats) -> tuple[float, float]:
+    """The shift at which the two images' edges correlate best."""
     from skimage.registration import phase_cross_correlation
 
     taper = np.outer(*(np.hanning(size + 2)[1:-1] ** 0.5 for size in image.shape))

@@ -121,7 +121,7 @@ def check(source: Series, name: str) -> None:
 
 
 def write(path: Path, result: Series, source: Series, derivation: Derivation) -> None:
-    """A NIfTI source's result keeps its voxel order, so that it fits the user's other files."""
+    """Write NIfTI-1. A NIfTI source's voxel order is kept, to fit the user's other files."""
     from nibabel import Nifti1Header
 
     geometry, depth, channels = result.geometry, len(result.pixels), result.pixels.shape[3:]

@@ -33,7 +33,7 @@ def as_series(array: Pixels, name: str) -> Series:
 
 
 def _mapped(file: File) -> Pixels:
-    """Map the file anew for each slice, since Windows lets nobody replace a file while it is mapped."""
+    """Map the file. This is done for each slice, since Windows cannot replace a mapped file."""
     with file.open():  # which refuses a file that has changed
         return _as_stack(np.load(file.path, mmap_mode="r"))
 

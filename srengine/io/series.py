@@ -102,7 +102,7 @@ class Derivation:
         return f"x{ratio} {self._method()}"
 
     def __str__(self) -> str:
-        """For a file's header: ASCII, and without the user's paths."""
+        """The description for a file's header, in ASCII and without the user's paths."""
         from srengine.methods import METHODS  # reading files must not wait for Numba
 
         described = METHODS[self.method].defaults.describe() if self.method in METHODS else []

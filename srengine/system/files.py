@@ -26,7 +26,7 @@ def cache_folder() -> Path:
 
 
 def is_among(path: Path, files: Iterable[Path]) -> bool:
-    """Under any name or link."""
+    """Whether `path` is one of `files`, also under another name or through a link."""
     return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
@@ -49,14 +49,14 @@ def drafting(path: Path) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, contents: bytes) -> None:
-    """The file is either whole or untouched."""
+    """Write a file so that a failure leaves the old one as it was."""
     with drafting(path) as draft:
         draft.write_bytes(contents)
 
 
 @contextmanager
 def _hidden_folder(parent: Path) -> Iterator[Path]:
-    """Not `tempfile`'s: on Windows, a file made in one stays its owner's alone when moved out."""
+    """A temporary folder. On Windows, files moved out of `tempfile`'s would stay private."""
     (folder := parent / f".draft-{secrets.token_hex(4)}").mkdir()
     try:
         yield folder

@@ -43,7 +43,7 @@ def record(error: BaseException) -> str:
 def _describe(error: BaseException | None) -> Iterator[str]:
     seen: list[BaseException] = []
     while error is not None and error not in seen:
-        yield "Caused by " * bool(seen) + _kind(error)
+        yield f"Caused by {_kind(error)}" if seen else _kind(error)
         for frame, line in traceback.walk_tb(error.__traceback__):
             yield f"  {frame.f_globals.get('__name__')}:{line} in {frame.f_code.co_qualname}"
         seen.append(error)
@@ -65,7 +65,7 @@ class _Log(RotatingFileHandler):
 
 
 def _append(entry: str) -> None:
-    """The file is not held open, since several processes share it."""
+    """Add to the log and close it again, since several processes share it."""
     location().parent.mkdir(parents=True, exist_ok=True)
     log = _Log(location(), maxBytes=MOST_BYTES, backupCount=1, encoding="utf-8")
     try:

@@ -33,7 +33,7 @@ class Program(click.Command):
 
 
 def explain(error: BaseException) -> str:
-    """For the user. An error that was not expected is logged too."""
+    """The sentence to show the user. An error that was not expected is logged too."""
     from srengine.system import log
 
     if isinstance(error, InputError):
@@ -45,7 +45,7 @@ def explain(error: BaseException) -> str:
 
 @contextmanager
 def _console_or_box() -> Iterator[None]:
-    """A windowed program on Windows has nowhere to print, unless its output is redirected."""
+    """Show the output in a message box if there is no console, as in a windowed Windows program."""
     if sys.stdout:
         yield
         return
@@ -54,7 +54,7 @@ def _console_or_box() -> Iterator[None]:
         with redirect_stdout(said), redirect_stderr(remarks):
             yield
     except SystemExit as ending:
-        if text := said.getvalue() + remarks.getvalue() * bool(ending.code):
+        if text := said.getvalue() + (remarks.getvalue() if ending.code else ""):
             _show_box(text)
         raise
 

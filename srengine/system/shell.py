@@ -11,7 +11,7 @@ def quoted(words: Iterable[str], windows: bool = os.name == "nt") -> str:
 
 
 def _for_windows(word: str) -> str:
-    """For cmd and PowerShell alike; for PowerShell alone where no quoting suits both."""
+    """Quote for both cmd and PowerShell, or for PowerShell alone if no quoting suits both."""
     if re.fullmatch(r"[\w\-.:\\/=]+", word):
         return word
     if not re.search(r'[$`%"“”„]', word):

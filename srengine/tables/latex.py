@@ -33,7 +33,7 @@ ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rv
 
 
 def as_latex(report: Report) -> str:
-    """The protocol stands under each table, since it may be used alone."""
+    """The report's tables, each with the protocol below it, since it may be used alone."""
     protocol = " ".join(f"{name}: {fact}." for name, fact in report.protocol.items())
     blocks = [r"% Needs \usepackage{booktabs,longtable}"]
     blocks += (_table(table, escaped(protocol)) for table in report.tables)

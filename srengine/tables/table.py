@@ -73,7 +73,7 @@ class Table:
         return pandas.DataFrame(self.rows, columns=self.header)
 
     def tab_separated(self, point: str = ".") -> str:
-        """For pasting into a spreadsheet whose decimal mark is `point`."""
+        """Text to paste into a spreadsheet whose decimal mark is `point`."""
         rows = (
             [
                 as_text(cell) if column.decimals is None else cell.replace(".", point)
@@ -95,7 +95,7 @@ class Table:
         return "\n".join(line.rstrip() for line in lines if line)
 
     def _repr_html_(self) -> str:
-        """For notebooks. The classes stop them from reading $ in a name as mathematics."""
+        """What a notebook shows. The classes stop it from reading $ as mathematics."""
         title, note = html.escape(self.title), html.escape(self.note).replace("\n", "<br>")
         return (
             f'<div class="tex2jax_ignore mathjax_ignore"><b>{title}</b>'

@@ -37,7 +37,7 @@ def test_the_examples_of_a_docstring_run(name):
     examples = doctest.DocTestParser().get_doctest(public.__doc__, known, name, None, None)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert not failed
-    assert attempted or name in ("estimate", "reconstruct")
+    assert attempted
 
 
 def test_the_reference_is_current():

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+from functools import cache
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from srengine import Degradation, InputError, Scorer, reconstruct, steps
 from srengine.errors import Cancelled
 from srengine.methods import METHODS
 from srengine.monitor import watch
+from srengine.reuse import Stages, reusing
 
 PAPER = Degradation(scale=3, blur="gaussian", noise=0)
 LEARNED = [name for name in METHODS if name != "bicubic"]
@@ -27,27 +29,41 @@ def psnr(truth, method, degradation=PAPER, **parameters):
 
 @every_method
 @pytest.mark.parametrize("scale", [2, 3, 4])
-def test_an_impulse_keeps_its_centroid(method, scale):
-    low = np.zeros((21, 25))
-    low[9, 14] = 100
-    result = reconstruct(low, method, Degradation(scale=scale, noise=0))
-    peak = np.maximum(result - 0.1 * result.max(), 0)
-    centroid = [np.average(axis, weights=peak) for axis in np.indices(result.shape)]
-    # The data say nothing of where within its pixel the impulse is. A misaligned method is off by
-    # at least a quarter of that pixel.
-    assert (np.array(centroid) + 0.5) / scale == pytest.approx([9.5, 14.5], abs=0.1)
+def test_a_spot_keeps_its_centroid(method, scale):
+    """A spot as wide as an acquired pixel is resolved, so the data fix its centroid.
+
+    Aligning corners instead of centres moves it by (scale − 1) / 2. The bound is a tenth of the
+    least such error, in the result's pixels.
+    """
+    degradation = Degradation(scale, "box", noise=0)
+    places, centre = np.indices(degradation.enlarged((22, 26))), scale * np.array([9.3, 14.6])
+    spot = 100 * np.exp(-np.sum((places.T - centre).T ** 2, axis=0) / (2 * scale**2))
+    result = reconstruct(degradation.apply(spot), method, degradation)
+    centroid = [np.average(axis, weights=result) for axis in places]
+    assert centroid == pytest.approx(centre, abs=0.05)
 
 
 @every_method
-@pytest.mark.parametrize(("slope", "offset"), [(300, 0), (10, -2000), (1e-6, 1e-5)])
+@pytest.mark.parametrize("scale", [2, 3, 4])
+def test_an_impulse_peaks_within_its_pixel(method, scale):
+    """The data say no more than that of where it is."""
+    low = np.zeros((21, 25))
+    low[9, 14] = 100
+    result = reconstruct(low, method, Degradation(scale, "box", noise=0))
+    assert (np.argwhere(result == result.max()) // scale == (9, 14)).all()
+
+
+@every_method
 @pytest.mark.parametrize("noise", [0, 3, None])
-def test_units_do_not_matter(method, slope, offset, noise, brain):
+def test_units_do_not_matter(method, noise, brain):
     degradation = PAPER.replace(noise=noise)
     low = degradation.apply(brain).astype(float)
-    in_other_units = degradation.replace(noise=noise and noise * slope)
-    result = reconstruct(slope * low + offset, method, in_other_units)
-    assert result.dtype == np.float32
-    assert np.abs((result - offset) / slope - reconstruct(low, method, degradation)).mean() < 0.02
+    expected = reconstruct(low, method, degradation)
+    for slope, offset in [(300, 0), (10, -2000), (1e-6, 1e-5)]:
+        in_other_units = degradation.replace(noise=noise and noise * slope)
+        result = reconstruct(slope * low + offset, method, in_other_units)
+        assert result.dtype == np.float32
+        assert np.abs((result - offset) / slope - expected).mean() < 0.02, (slope, offset)
 
 
 @every_method
@@ -91,15 +107,24 @@ def test_colour_gets_the_methods_luma_and_bicubic_chroma_and_alpha(method, sampl
 @pytest.mark.parametrize("shape", [(8, 8), (8, 131), (67, 9)])
 def test_small_and_narrow_images_work(method, shape, random):
     low = random.random(shape)
-    result = reconstruct(low, method, Degradation(noise=0))
-    assert np.allclose(Degradation().apply(result), low, atol=1e-3)
+    box = Degradation(blur="box", noise=0)
+    assert np.allclose(box.apply(reconstruct(low, method, box)), low, atol=1e-3)
+
+
+@pytest.fixture
+def shared_stages():
+    """What runs have in common is computed once. That changes no result; see test_tuning."""
+    with reusing(Stages()):
+        yield
 
 
 @learned_methods
-def test_every_parameter_works_at_its_bounds(method, brain):
+def test_every_parameter_works_at_its_bounds(method, brain, shared_stages):
     low, retrains = PAPER.apply(brain[30:78, 30:78]), {"patch_size", "delta"}
     for described in METHODS[method].defaults.describe():
-        values = described.bounds or described.choices or [False] * (described.kind is bool)
+        values = (
+            described.bounds or described.choices or ([False] if described.kind is bool else [])
+        )
         for value in values if described.name not in retrains else []:
             value = min(value, 60) if described.name == "iterations" else value
             result = reconstruct(low, method, PAPER.replace(noise=1), **{described.name: value})
@@ -134,6 +159,12 @@ def test_the_stopping_rule_ends_a_run_early(brain):
     assert counts[0] == METHODS["asds"].defaults.iterations > counts[1]
 
 
+@pytest.fixture(scope="module")
+def total_psnr(sample):
+    images = sample("Head MR"), sample("Photograph")[:288, 100:388]
+    return cache(lambda method, **changes: sum(psnr(each, method, **changes) for each in images))
+
+
 @pytest.mark.parametrize(
     ("method", "off"),
     [
@@ -141,16 +172,16 @@ def test_the_stopping_rule_ends_a_run_early(brain):
         ("yang", {"penalty": 1.0}),  # codes every patch as zero
         ("mca", {"back_projection": False}),
         ("mca", {"penalty": 1.0}),
-        ("asds", {"nonlocal_term": False}),
+        ("asds", {"centring": False}),
+        ("amdl", {"centring": False}),
         ("amdl", {"nonlocal_term": False}),
         ("amdl", {"relearn": False}),
         ("amdl", {"cross_scale": 0}),
         ("amdl", {"own_patches": False, "photograph_patches": False}),
     ],
 )
-def test_each_stage_earns_its_place(method, off, sample):
-    images = sample("Head MR"), sample("Photograph")[:288, 100:388]
-    assert sum(psnr(image, method) - psnr(image, method, **off) for image in images) > 0
+def test_each_stage_earns_its_place(method, off, total_psnr):
+    assert total_psnr(method) > total_psnr(method, **off)
 
 
 @pytest.mark.parametrize("weight", ["autoregressive_weight", "nonlocal_weight"])

@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -183,7 +181,7 @@ def test_another_programs_result_becomes_a_panel_of_its_slice(room, user, bring,
     assert "net" not in user.titles()
     bring(np.roll(state.trial.truth, 2, axis=1))
     remark = list(room.settings.extras.rows.values())[-1].remark.text()
-    assert float(re.search(r"(\S+) pixels right", remark)[1]) == pytest.approx(2, abs=0.15)
+    assert "2.0 pixels right and 0.0" in remark
     bring(image[1:])
     assert "72×47 pixels" in list(user.panels().values())[-1].notice.text()
     room.state.close()

@@ -38,7 +38,7 @@ def decoder_for(syntax: uid.UID) -> Decoder:
 
 
 def is_available(syntax: str) -> bool:
-    """With `decode`, what pydicom asks of a plug-in."""
+    """Whether `decode` takes this transfer syntax. Pydicom asks both of a plug-in."""
     return syntax in (*JPEG, *JPEG_2000)
 
 

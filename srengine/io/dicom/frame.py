@@ -98,7 +98,7 @@ class Frame:
 
     @property
     def count(self) -> int:
-        """Of the frames in its file."""
+        """The number of frames in its file."""
         return int(self.get("NumberOfFrames") or 1)
 
     @property
@@ -132,7 +132,7 @@ def _by_tag(scope: Dataset) -> dict[int, DataElement | RawDataElement]:
 
 @lru_cache(1024)
 def _convert(keyword: str, vr: str | None, data: bytes | None, little_endian: bool) -> Any:
-    """Converting takes longer than reading, and the slices of a series repeat most values."""
+    """An attribute's value from its bytes. It is cached, since slices repeat most values."""
     if not data:
         return None
     raw = RawDataElement(TAGS[keyword], vr, len(data), data, 0, vr is None, little_endian)

@@ -30,7 +30,7 @@ def has_preamble(file: File) -> bool:
 
 
 def recognises(file: File) -> bool:
-    """Without a preamble, a file starts with group 2 or 8, in either byte order."""
+    """Whether it is DICOM. Without a preamble, that starts with group 2 or 8 in either order."""
     return has_preamble(file) or file.head.startswith((b"\2\0", b"\x08\0", b"\0\x08"))
 
 
@@ -90,7 +90,7 @@ class Instance:
             return decoder.as_array(cast(BinaryIO, stream), index=index, **options)[0]
 
     def _check_length(self, options: dict[str, Any], index: int) -> None:
-        """From a stream, pydicom would take whatever follows the pixels for more of them."""
+        """Refuse pixel data that is too short; pydicom would read on into what follows it."""
         is_subsampled = options["photometric_interpretation"] == "YBR_FULL_422"
         samples = 2 if is_subsampled else options["samples_per_pixel"]
         size = options["rows"] * options["columns"] * samples * options["bits_allocated"] / 8
@@ -135,7 +135,7 @@ def _syntax(declared: bytes | None, first_element: bytes) -> uid.UID:
 
 @lru_cache(1)  # for the frames of one file
 def _inflate(file: File, start: int) -> bytes:
-    """Unlike pydicom, measure it piece by piece before holding it whole."""
+    """Unpack a deflated file, once its size has been checked piece by piece."""
     with file.open() as stream:
         stream.seek(start)
         packed = stream.read(MOST_UNPACKED)

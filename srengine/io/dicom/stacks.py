@@ -133,7 +133,7 @@ def _ordered(frames: list[Frame]) -> list[list[Frame]]:
 
 
 def _name(frame: Frame, part: str) -> str:
-    """Not the file's, which often is the patient's."""
+    """The series' description or number. A file's name is not used: it is often the patient's."""
     words = (frame.text("Modality") or "DICOM", "series", frame.text("SeriesNumber"))
     name = frame.text("SeriesDescription") or " ".join(words).strip()
     if not part:
@@ -144,7 +144,7 @@ def _name(frame: Frame, part: str) -> str:
 
 
 def _series(name: str, frames: list[Frame]) -> Series:
-    """What varies from slice to slice, such as the window, is taken from the middle one."""
+    """A stack as a series. What varies by slice, such as the window, is the middle one's."""
     whole = [frame for frame in frames if frame.instance.pixel_keyword] or frames
     middle = whole[len(whole) // 2]
     dtype = np.result_type(*{_unless_damaged(values.dtype_of, f) or np.dtype("u1") for f in frames})
@@ -184,7 +184,7 @@ def _series(name: str, frames: list[Frame]) -> Series:
 
 
 def _unless_damaged(describe: Callable[[Frame], Any], frame: Frame) -> Any:
-    """One bad header must not cost the series; loading that slice will tell what is wrong."""
+    """`describe(frame)`, or None if that fails. Loading the slice will tell what is wrong."""
     try:
         return describe(frame)
     except Exception:

@@ -26,7 +26,7 @@ class Table(NamedTuple):
         return np.asarray(self.entries[places.clip(0, len(self.entries) - 1).astype(int)])
 
     def brightness(self, values: Pixels) -> Pixels:
-        """From 0 to 1."""
+        """The entries for `values`, scaled to span 0 to 1."""
         return self.look_up(values) / np.float32(2**self.bits - 1)
 
 
@@ -44,7 +44,7 @@ def _table(frame: Frame, descriptor: Any, data: Any, signed: bool) -> Table:
 
 
 def _word(value: int, signed: bool) -> int:
-    """Files often have US where SS is meant, and the reverse."""
+    """A 16-bit value read as `signed` says, since files often confuse US and SS."""
     return (value + 2**15) % 2**16 - 2**15 if signed else value % 2**16
 
 
@@ -99,7 +99,7 @@ def dtype_of(frame: Frame) -> np.dtype[Any]:
 
 
 def load(frame: Frame, padding: float | None) -> Pixels:
-    """In the modality's units, or as RGB. All padding gets the one value `padding`."""
+    """A frame in the modality's units or as RGB, with all its padding set to `padding`."""
     model = frame.get("PhotometricInterpretation")
     if len(frame.shape) == 3 and model not in COLOUR_MODELS:
         raise Unreadable(f"its colour model ({model}) is not supported")
@@ -140,7 +140,7 @@ def units(frame: Frame) -> str:
 
 
 def is_inverted(frame: Frame) -> bool:
-    """A radiograph may say so twice, and means it once."""
+    """Whether the lowest value is white. Two attributes can say so, and they do not cancel."""
     return "MONOCHROME1" in frame.text("PhotometricInterpretation") or (
         len(frame.shape) == 2 and frame.text("PresentationLUTShape") == "INVERSE"
     )
