@@ -26,7 +26,7 @@ IMPORTED_ON_DEMAND = [
 
 UNUSED_MODULES = [
     # Optional, or for development.
-    *("distributed", "dask", "psutil", "yaml", "jinja2", "pygments", "rich", "SimpleITK"),
+    *("distributed", "dask", "psutil", "yaml", "jinja2", "rich", "SimpleITK"),
     *("setuptools", "pkg_resources", "pip", "pytest", "_pytest", "hypothesis", "mypy", "IPython"),
     *("data_store", "importlib_metadata", "tornado", "fsspec", "networkx", "imageio", "pandas"),
     # Python's own. Readline and GDBM are under the GPL, and nothing uses the network.

@@ -6,7 +6,7 @@ Forms, command-line options and the parameter reference all derive from these de
 import dataclasses
 import numbers
 import re
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
@@ -71,8 +71,11 @@ class Parameter:
         if isinstance(value, tuple):
             return ",".join(map(self.format, value))
         if isinstance(value, float):
-            return f"{value:.12g}"
+            return text if float(text := f"{value:.12g}") == value else repr(value)
         return "auto" if value is None else str(value).lower() if self.kind is bool else str(value)
+
+    def plain(self, value: Any) -> bool | int | float | str:
+        return value if isinstance(value, int | float) else self.format(value)
 
     def parse(self, text: str) -> Any:
         """The value that a user means by typing `text`. Axes are written as 2,1 or 2x1."""
@@ -148,6 +151,22 @@ class Parameters:
     def changes(self, defaults: "Parameters") -> dict[str, Any]:
         """The values that differ from those of `defaults`."""
         return {k: value for k, value in self.values().items() if value != getattr(defaults, k)}
+
+    def parsed(self, values: Mapping[str, Any]) -> Self:
+        """With `values` as `plain` gives them, or as a user types them."""
+        texts = {name: text for name, text in values.items() if isinstance(text, str)}
+        return self.replace(**{**values, **{k: self.find(k).parse(v) for k, v in texts.items()}})
+
+    def plain(self) -> dict[str, Any]:
+        """The values for a file: numbers and switches as they are, and all else as text."""
+        return {name: self.find(name).plain(value) for name, value in self.values().items()}
+
+    def applies(self, name: str) -> bool:
+        """Whether this parameter has an effect, given the others."""
+        if not (condition := self.find(name).only_if):
+            return True
+        other = getattr(self, condition[0])
+        return condition[1] in (other if isinstance(other, tuple) else (other,))
 
     def files(self) -> dict[str, Path]:
         """The files that are chosen, by the name of their parameter."""

@@ -8,7 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from srengine.cli.options import degradation_options, preset_option, set_option
+from srengine.cli.options import (
+    SIMULATED,
+    degradation_options,
+    parse_field,
+    preset_option,
+    set_option,
+)
 from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 
@@ -30,8 +36,8 @@ OPTIONS = (
     click.option(
         "--low",
         type=Path,
-        help="Real low-resolution images to start from, matched by file name. The degradation is "
-        "then only what the methods assume: by default, unknown blur and noise.",
+        help="Real low-resolution images to start from, matched by file name. Their blur and noise "
+        "are estimated, unless they are given.",
     ),
     click.option(
         "--protocol",
@@ -39,7 +45,14 @@ OPTIONS = (
         default="",
         help='A paper\'s degradation, such as "Yang and MCA papers" or "Proposed paper, noisy".',
     ),
-    degradation_options(TRIAL_DEFAULT),
+    degradation_options(TRIAL_DEFAULT, SIMULATED),
+    click.option(
+        "--assume",
+        metavar="told|estimated|NAME=VALUE",
+        multiple=True,
+        help="What the methods take the degradation to be: the truth, an estimate from each image, "
+        "or either with another value, such as sigma=1.2. By default, told.",
+    ),
     click.option(
         "--score",
         metavar="papers|body|LOW:HIGH",
@@ -75,16 +88,29 @@ def selection_from(options: Mapping[str, Any], others: Mapping[str, Path]) -> "S
 
 
 def conditions_from(options: Mapping[str, Any]) -> "Conditions":
+    from srengine.study.assumption import ASSUMABLE, Assumption, Basis
     from srengine.study.experiments.conditions import Conditions, Scoring
+    from srengine.study.setups import SAMPLING
 
-    source = click.get_current_context().get_parameter_source
-    values = {described.name: options[described.name] for described in Degradation.describe()}
-    given = [name for name in values if source(name) != click.core.ParameterSource.DEFAULT]
-    if options["protocol"] and (clashing := [name for name in given if name != "seed"]):
-        raise InputError(f"--protocol sets the degradation, so leave out --{clashing[0]}.")
-    unstated = selection_from(options, {}).unstated_degradation()
-    degradation = unstated.replace(**{name: values[name] for name in given})
-    return Conditions(degradation, options["protocol"], Scoring.parse(options["score"]))
+    stated, protocol = options["stated"], options["protocol"]
+    if protocol and (clashing := [name for name in stated if name not in SAMPLING]):
+        option = clashing[0].replace("_", "-")
+        raise InputError(f"--protocol sets the degradation, so leave out --{option}.")
+    assumed = Assumption.parse(map(_with_blur_file_read, options["assume"]))
+    if options["low"] and protocol:
+        assumed = assumed._replace(basis=assumed.basis or Basis.TOLD)
+    elif options["low"] and assumed.basis != Basis.TOLD:  # nothing is simulated
+        known = {name: value for name, value in stated.items() if name in ASSUMABLE}
+        assumed = assumed.updated(known | dict(assumed.changes))
+    scoring = Scoring.parse(options["score"])
+    return Conditions(TRIAL_DEFAULT.replace(**stated), protocol, scoring, assumed=assumed)
+
+
+def _with_blur_file_read(word: str) -> str:
+    name, _, text = word.partition("=")
+    if name != "blur":
+        return word
+    return f"blur={Degradation.find(name).format(parse_field(name, text))}"
 
 
 def conduct(experiment: "Experiment", options: Mapping[str, Any]) -> None:

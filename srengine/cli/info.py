@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from srengine.system.words import counted
+
 if TYPE_CHECKING:
     from srengine.io import Series
 
@@ -23,18 +25,14 @@ def info(path: Path) -> None:
         click.echo(f"   {', '.join(filter(None, _contents(series)))}")
         click.echo(f"   {', '.join(_geometry(series))}")
     if found.skipped:
-        click.echo(f"Passed over {_counted(found.skipped, 'other file')}.")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+        click.echo(f"Passed over {counted(found.skipped, 'other file')}.")
 
 
 def _contents(series: "Series") -> list[str]:
     count, rows, columns, *channels = series.pixels.shape
     return [
         series.modality,
-        f"{_counted(count, 'slice')} of {columns}×{rows}",
+        f"{counted(count, 'slice')} of {columns}×{rows}",
         CHANNELS[channels[0]] if channels else "",
         series.pixels.dtype.name,
         series.units,

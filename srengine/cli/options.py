@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,21 +15,41 @@ from srengine.errors import InputError
 if TYPE_CHECKING:
     from srengine.io import Series
 
+BLUR = ("scale", "blur", "sigma", "bandwidth")
+SIMULATED = (*BLUR, "noise", "noise_kind", "seed", "same_noise")
 
-def degradation_options(defaults: Degradation) -> Callable[[Any], Any]:
+
+def degradation_options(defaults: Degradation, names: Sequence[str]) -> Callable[[Any], Any]:
+    """An option for each of these fields. The command gets those that were given as `stated`."""
+
     def decorate(command: Any) -> Any:
-        for described in reversed(Degradation.describe()):
-            command = click.option(
+        @wraps(command)
+        def gather(**options: Any) -> Any:
+            texts = {name: text for name in names if (text := options.pop(name)) is not None}
+            return command(stated={k: parse_field(k, text) for k, text in texts.items()}, **options)
+
+        for described in map(Degradation.find, reversed(names)):
+            default = described.format(getattr(defaults, described.name))
+            kinds = {bool: "true|false", str: "|".join(described.choices)}
+            metavar = kinds.get(described.kind, "NUMBER")
+            click.option(
                 f"--{described.name.replace('_', '-')}",
-                default=described.format(getattr(defaults, described.name)),
-                show_default=True,
-                metavar="|".join(map(str, described.choices)) or "NUMBER",
-                help=described.help,
-                callback=lambda context, option, text: Degradation.find(option.name).parse(text),
-            )(command)
-        return command
+                metavar=f"{metavar}|FILE" if described.custom else metavar,
+                help=f"{described.help}  [default: {default}]",
+            )(gather)
+        return gather
 
     return decorate
+
+
+def parse_field(name: str, text: str) -> Any:
+    """A field of the degradation. A blur may also be the file of a kernel or an MTF."""
+    described = Degradation.find(name)
+    if name == "blur" and text not in (*described.choices, "auto") and os.path.isfile(text):  # noqa: PTH113
+        from srengine.io.blur_file import read_blur
+
+        return read_blur(Path(text))
+    return described.parse(text)
 
 
 set_option = click.option(
@@ -51,7 +73,7 @@ def writing_options(command: Any) -> Any:
 
 
 def one_series(source: Path, number: int | None) -> "Series":
-    """It lists all files of `source` as its own, so that none of them is overwritten."""
+    """The chosen series of `source`. All files there count as its own, so none is overwritten."""
     from srengine.io import read
 
     found = read(source)
@@ -69,7 +91,7 @@ def one_series(source: Path, number: int | None) -> "Series":
 def parse_settings(
     names: Sequence[str], settings: Sequence[str], preset: str | None = None
 ) -> dict[str, dict[str, Any]]:
-    """For each method, the settings that name it or that it has a parameter for."""
+    """Each method's values from `preset`, and from the `--set` texts that apply to it."""
     from srengine import methods
     from srengine.study.presets import presets
 

@@ -56,6 +56,12 @@ def replay(
     saved = sum(len(row) for finding in found for row in finding.saved.values())
     if differences:
         click.echo("\n".join(["The numbers differ from the saved ones.", *differences]), err=True)
+        if project.other_version:
+            click.echo(
+                f"{path.name} was saved by another version ({project.other_version}). The methods "
+                "may have changed since, which may explain the differences.",
+                err=True,
+            )
     else:
         click.echo(
             f"All {saved} saved numbers are reproduced." if saved else "No numbers are saved."

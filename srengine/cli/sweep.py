@@ -15,7 +15,8 @@ from srengine.cli.experiment import conditions_from, conduct, experiment_options
     metavar="NAME[=VALUES]",
     multiple=True,
     required=True,
-    help="A parameter of the method or the degradation, with a list (1,2,5), a range "
+    help="A parameter of the method, of the degradation, or an assumed one such as assumed_sigma, "
+    "with a list (1,2,5), a range "
     "(FIRST:LAST:COUNT) or a logarithmic one (FIRST:LAST:COUNT:log). Twice for a heat map.",
 )
 @click.option(

@@ -19,7 +19,7 @@ class Exhibit(NamedTuple):
 
 
 def exhibits(products: Mapping[str, Pixels]) -> dict[str, Exhibit]:
-    """By title. A plug-in's own two-dimensional products are stretched from black to white."""
+    """The products that can be drawn, by title. A plug-in's are stretched from black to white."""
     return {
         name.capitalize(): _exhibit(name, product)
         for name, product in products.items()
@@ -57,9 +57,9 @@ def class_map(labels: Pixels) -> Pixels:
 
 
 def mosaic(atoms: Pixels, run: int = 1) -> Pixels:
-    """About square, with each `run` of atoms kept in one row and apart from the next."""
+    """Tile the atoms in a rough square, with each `run` in one row and apart from the next."""
     size, runs = atoms.shape[-1] + 1, len(atoms) // run
-    across, width = max(round(math.sqrt(runs / run)), 1), run * size + 3 * (run > 1)
+    across, width = max(round(math.sqrt(runs / run)), 1), run * size + (3 if run > 1 else 0)
     picture = np.full((-(-runs // across) * size + 1, across * width + 1), GAP, np.uint8)
     for number, atom in enumerate(atoms):
         row, column = divmod(number // run, across)

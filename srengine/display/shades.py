@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from srengine.arrays import Pixels
+from srengine.display.maps import Map, scale_of
 from srengine.imaging.colour import without_alpha
-from srengine.study.maps import Map, scale_of
 
 
 class Shades(NamedTuple):
@@ -46,7 +46,7 @@ def map_shades(kind: Map, window_width: float) -> Shades:
 
 @cache
 def _gradient(colours: tuple[str, ...]) -> Pixels:
-    """Of odd length, so that zero has the middle colour exactly."""
+    """A colour table of odd length, so that zero has the middle colour exactly."""
     stops = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
     places = np.linspace(0, len(stops) - 1, 255)
     channels = [np.interp(places, range(len(stops)), channel) for channel in stops.T]

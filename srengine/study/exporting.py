@@ -1,6 +1,7 @@
 """Whole series to files: enlarged, or degraded as the input for another program."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from srengine.errors import InputError
 from srengine.io import Derivation, Series, write
 from srengine.monitor import check_cancelled
 from srengine.pipeline.reconstruction import reconstruct
-from srengine.study.trial import Original
+from srengine.study.estimation import estimate
+from srengine.study.trial import Original, as_simulated
 
 DEGRADED_SUFFIXES = (".tif", ".tiff", ".png", ".npy", ".nii", ".nii.gz")
 
@@ -22,7 +24,8 @@ def export_enlarged(
     report: Callable[[int], None],
     overwrite: bool = False,
 ) -> None:
-    """`report` hears how many slices are done."""
+    """Enlarge every slice with one estimate for all. `report` hears how many are done."""
+    derivation = replace(derivation, degradation=estimate(series, derivation.degradation))
     method, degradation, padding = derivation.method, derivation.degradation, series.padding
 
     def enlarged() -> Iterator[Floats]:
@@ -38,22 +41,26 @@ def export_enlarged(
 
 
 def export_degraded(
-    path: Path, series: Series, degradation: Degradation, overwrite: bool = False
+    path: Path,
+    series: Series,
+    degradation: Degradation,
+    overwrite: bool = False,
+    only: int | None = None,
 ) -> None:
-    """What the methods are given in a trial of each slice."""
+    """Write what the methods are given in a trial of each slice, or of `only` that one."""
     if not path.name.lower().endswith(DEGRADED_SUFFIXES):
         raise InputError(f"Cannot write {path.name}: use {', '.join(DEGRADED_SUFFIXES)}.")
 
     def degraded() -> Iterator[Floats]:
-        for index in range(len(series.pixels)):
+        for index in range(len(series.pixels)) if only is None else [only]:
             check_cancelled()
-            yield degradation.apply(Original(series, index).image)
+            yield degradation.apply(Original(series, index).image, index)
 
     write(
         path,
         degraded(),
-        series,
-        Derivation("degraded input", degradation),
+        series if only is None else series.only(only),
+        Derivation("degraded input", as_simulated(degradation)),
         overwrite=overwrite,
         shrunk=True,
     )

@@ -10,7 +10,7 @@ from srengine.arrays import Pixels
 from srengine.display.layers import Layer
 from srengine.imaging.colour import luma
 from srengine.metrics import Region, Scorer
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
 from srengine.study.trial import Enlargement, Trial
 from srengine.tables.table import Column, Table
 
@@ -26,13 +26,12 @@ class Measurement(NamedTuple):
 def sources(trial: Enlargement[Any]) -> dict[str, tuple[str, Layer]]:
     """The panels that show no result, each with its title."""
     if isinstance(trial, Trial):
-        low = Layer(trial.low, trial.degradation.scale)
-        return {"original": ("Original", trial.reference), "low": ("LR", low)}
+        return {"original": ("Original", trial.reference), "low": ("LR", trial.layer(trial.low))}
     return {"original": ("Acquired", trial.reference)}
 
 
 def measure(
-    figure: Figure,
+    roi: Roi,
     trial: Enlargement[Any],
     given: Mapping[str, Layer],
     results: Mapping[str, Layer],
@@ -40,20 +39,18 @@ def measure(
 ) -> Measurement:
     """A row for each of `given` and `results`. With a `scorer`, the results are also scored."""
     series = trial.original.series
-    extent, unit = figure.extent(series.spacing)
-    title = f"{figure.kind} of {extent:.1f} {unit}; {series.name}, slice {trial.original.index + 1}"
-    if figure.kind == Kind.LINE:
-        return _along(figure, trial, {**given, **results}, title)
+    extent, unit = roi.extent(series.spacing)
+    title = f"{roi.kind} of {extent:.1f} {unit}; {series.name}, slice {trial.original.index + 1}"
+    if roi.kind == Kind.LINE:
+        return _along(roi, trial, {**given, **results}, title)
 
     # All are sampled on the results' grid, so that all cover exactly the same area.
-    mask = figure.mask(trial.shape, trial.pixel_size)
+    mask = roi.mask(trial.shape, trial.pixel_size)
     if not mask.any():
         return Measurement(Table(title, note="The region holds no pixel of the image."))
-    centres = (np.argwhere(mask).T + 0.5) * trial.pixel_size
 
     def values(layer: Layer) -> Pixels:
-        rows, columns = (centres / layer.pixel_size).astype(int)
-        return np.asarray(luma(layer.image)[rows, columns], np.float64)
+        return np.asarray(luma(layer.resampled(trial.shape))[mask], np.float64)
 
     expected = values(trial.reference)
     digits = decimals(trial.original.value_range)
@@ -64,7 +61,7 @@ def measure(
         rows[name] = [inside.mean(), inside.std(), inside.mean() - expected.mean()]
     note = "Bias is the mean less the reference's."
     if scorer:
-        scorer = scorer.within(Region(f"in the {figure.kind.lower()}", mask))
+        scorer = scorer.within(Region(f"in the {roi.kind.lower()}", mask))
         columns += [Column("PSNR", "dB", 2), Column("SSIM", "", 4)]
         note += f" Scored on {scorer}."
         for name, row in rows.items():
@@ -78,10 +75,10 @@ def decimals(value_range: tuple[float, float]) -> int:
 
 
 def _along(
-    line: Figure, trial: Enlargement[Any], layers: Mapping[str, Layer], title: str
+    line: Roi, trial: Enlargement[Any], layers: Mapping[str, Layer], title: str
 ) -> Measurement:
     length, unit = line.extent(trial.original.series.spacing)
-    count = int(line.extent(None)[0] / trial.pixel_size * SAMPLES_PER_PIXEL) + 2
+    count = int(line.extent(None)[0] / min(trial.pixel_size) * SAMPLES_PER_PIXEL) + 2
     distances, places = np.linspace(0, length, count), np.linspace(line.start, line.end, count)
     inside = np.all((places >= 0) & (places <= trial.reference.image.shape[1::-1]), axis=1)
     if inside.sum() < 2:
@@ -89,7 +86,7 @@ def _along(
     distances, places = distances[inside], places[inside]
 
     def profile(layer: Layer) -> Pixels:
-        indices = places.T[::-1] / layer.pixel_size - 0.5
+        indices = (places / layer.pixel_size).T[::-1] - 0.5
         grey = np.asarray(luma(layer.image), np.float32)
         return np.asarray(ndimage.map_coordinates(grey, indices, float, order=1, mode="nearest"))
 

@@ -38,7 +38,7 @@ def presets(method: str) -> dict[str, Parameters]:
 
 
 def save(method: str, name: str, parameters: Parameters) -> None:
-    """With every value, so that it means the same if the defaults change."""
+    """Store a preset with every value, so that it means the same if the defaults change."""
     if not name or name in built_in(method):
         raise InputError(f"A preset needs a name other than {', '.join(built_in(method))}.")
     stored = _read()

@@ -16,7 +16,7 @@ WORTH_A_PREVIEW = 0.4  # of the image; beyond that, the result itself comes as s
 
 
 class Box(NamedTuple):
-    """In the coordinates of `layers`."""
+    """A part of the slice, by its opposite corners in the coordinates of `layers`."""
 
     start: Point
     end: Point
@@ -26,22 +26,20 @@ def previews(
     sight: Box, trial: Enlargement[Any], method: str, parameters: Parameters, earlier: Floats
 ) -> Iterator[tuple[Floats, Box]]:
     """`earlier` with the middle of `sight` redone and then all of it, each with its box."""
-    scale = trial.degradation.scale
-    size = scale * trial.pixel_size  # of a low-resolution pixel
+    width, height = trial.layer(trial.low).pixel_size
 
-    def seen(start: float, end: float, length: int) -> slice:
+    def seen(start: float, end: float, size: float, length: int) -> slice:
         first = min(max(math.floor(start / size), 0), length - 1)
         return slice(first, min(max(math.ceil(end / size), first + 1), length))
 
-    def middle(span: slice) -> slice:
-        spare = max(span.stop - span.start - FIRST_SIDE // scale, 0)
+    def middle(span: slice, scale: float) -> slice:
+        spare = max(span.stop - span.start - int(FIRST_SIDE / scale), 0)
         return slice(span.start + spare // 2, span.stop - (spare + 1) // 2)
 
-    across, down = map(seen, sight.start, sight.end, trial.low.shape[1::-1])
-    parts = [(middle(down), middle(across))]
-    if (down, across) != parts[0] and trial.low[
-        down, across
-    ].size < WORTH_A_PREVIEW * trial.low.size:
+    across, down = map(seen, sight.start, sight.end, (width, height), trial.low.shape[1::-1])
+    parts = [tuple(map(middle, (down, across), trial.degradation.scales))]
+    small = trial.low[down, across].size < WORTH_A_PREVIEW * trial.low.size
+    if small and (down, across) != parts[0]:
         parts.append((down, across))
     for rows, columns in parts:
         image = earlier.copy()
@@ -49,5 +47,5 @@ def previews(
             trial.low, method, trial.degradation, (rows, columns),
             padding=trial.padding, **parameters.values(),
         )  # fmt: skip
-        corners = (columns.start * size, rows.start * size), (columns.stop * size, rows.stop * size)
-        yield image, Box(*corners)
+        start = columns.start * width, rows.start * height
+        yield image, Box(start, (columns.stop * width, rows.stop * height))

@@ -1,8 +1,10 @@
 """The degradations under which the papers report their results."""
 
+import re
 from typing import NamedTuple
 
 from srengine.degradation import Degradation
+from srengine.errors import InputError
 
 
 class Protocol(NamedTuple):
@@ -22,3 +24,11 @@ PROTOCOLS = {
     "MCA paper, noisy": Protocol(2, "bicubic", noise=5),
 }
 DEFAULT_PROTOCOL = "Proposed paper"
+
+
+def protocol_named(text: str) -> str:
+    """The key in `PROTOCOLS` that `text` means, whatever its case and punctuation."""
+    for name in PROTOCOLS:
+        if re.findall(r"[^\W_]", name.lower()) == re.findall(r"[^\W_]", text.lower()):
+            return name
+    raise InputError(f"There is no protocol {text!r}; there are {', '.join(map(repr, PROTOCOLS))}.")

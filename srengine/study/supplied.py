@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,6 +17,11 @@ from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io import Series, read
 from srengine.pipeline.normalisation import interpolate
 from srengine.study.trial import Enlargement, Original, Outcome, Trial
+
+# In quarters, the simplest first.
+RATIOS = sorted(
+    (n / 4 for n in range(4, 4 * MOST_IN_PLANE + 1)), key=lambda r: r.as_integer_ratio()[1]
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class Supplied:
         if image.shape[:2] != (rows, columns):
             raise InputError(
                 f"{self.path.name} is {_size(image)} pixels, but a result at "
-                f"×{trial.degradation.scale} must be {columns}×{rows}."
+                f"this scale must be {columns}×{rows}."
             )
         expected = trial.reference.image
         if expected.shape[:2] != trial.shape:
@@ -61,23 +67,32 @@ class Supplied:
         remark = mismatch(image, expected, self.title)
         return Outcome(image, 1.0, trial.judge(image), math.nan, {}, remark=remark)
 
-    def scale(self) -> int:
-        """By which these images, as a low-resolution acquisition, are smaller than the subject."""
+    @cached_property
+    def scale(self) -> float | tuple[float, float]:
+        """The ratio by which these images are smaller than the subject: the simplest that fits
+        both axes, or else one in quarters for each."""
         turn = self.images.geometry.turn_like(self.subject.geometry)
         size, full = self.images.geometry.turned(turn).shape[1:], self.subject.pixels.shape[1:3]
-        for scale in range(2, MOST_IN_PLANE + 1):
-            if size == (full[0] // scale, full[1] // scale):
-                return scale
+        down, across = (
+            [ratio for ratio in RATIOS if Degradation(ratio).shrunk((high, high))[0] == low]
+            for high, low in zip(full, size, strict=True)
+        )
+        exact = min(full[0] / size[0], full[1] / size[1])
+        for ratio in (*(each for each in down if each in across), exact):
+            if 1 <= ratio <= MOST_IN_PLANE and Degradation(ratio).shrunk(full) == size:
+                return ratio
+        if down and across:
+            return down[0], across[0]
         raise InputError(
             f"{self.path.name} is {size[1]}×{size[0]} pixels, which is not the original's "
-            f"{full[1]}×{full[0]} divided by 2 to {MOST_IN_PLANE} and rounded down."
+            f"{full[1]}×{full[0]} divided by a ratio from 1 to {MOST_IN_PLANE} and rounded down."
         )
 
     def trial(self, original: Original, degradation: Degradation) -> Trial:
-        """The methods start from this image. `degradation` is how it is taken to have come about,
-        but for the scale, which the sizes give."""
+        """A trial that starts from this image. The methods assume `degradation`, but for its
+        scale, which the sizes give."""
         low = self._image(original)
-        trial = Trial(original, degradation.replace(scale=self.scale()), low)
+        trial = Trial(original, degradation.replace(scale=self.scale), low)
         expected = trial.degradation.replace(noise=0).apply(trial.truth)
         trial.remark = mismatch(low, expected, self.title)
         return trial

@@ -1,6 +1,7 @@
 """Reconstruct a slice and judge the result: against the slice itself after degrading it (`Trial`),
 or by its agreement with the slice after enlarging it (`Enhancement`)."""
 
+import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,19 +12,20 @@ from scipy import ndimage
 
 from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
-from srengine.display.layers import Layer
+from srengine.display.layers import Layer, Point
 from srengine.imaging.acquisition import Acquisition
 from srengine.imaging.colour import luma, without_alpha
 from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io.series import Series
 from srengine.metrics import Score, Scorer
 from srengine.pipeline.reconstruction import steps
+from srengine.study.estimation import estimate
 
 Verdict = TypeVar("Verdict")
 
 
 class Iterate(NamedTuple):
-    """Where an iteration stood."""
+    """The score and the residual after one iteration."""
 
     iteration: int
     score: Any  # as `judge` gives it
@@ -47,9 +49,14 @@ class Agreement(NamedTuple):
     bias: float
 
 
+def as_simulated(degradation: Degradation) -> Degradation:
+    """`degradation` with the blur that a simulation uses: box, unless another is stated."""
+    return degradation.replace(blur=degradation.blur or "box")
+
+
 class Original:
-    """A slice as it was `acquired`, and as the `image` that results are held against, of which
-    padding is no part."""
+    """One slice of a series. `acquired` keeps its padding; `image`, against which results are
+    scored, has the padding filled in."""
 
     def __init__(self, series: Series, index: int = 0) -> None:
         self.series, self.index = series, index
@@ -63,10 +70,11 @@ class Enlargement(ABC, Generic[Verdict]):
     """What every method is given for one slice, and how its results are judged."""
 
     original: Original
-    degradation: Degradation
+    degradation: Degradation  # what the methods are told, with the estimates filled in
+    simulated: Degradation | None = None  # what made `low`, unless that is a real acquisition
+    told = False  # the methods assume just what was simulated
     low: Pixels
     reference: Layer  # what results are compared with
-    pixel_size: float  # of a result, in the slice's pixels
     padding: float | None = None  # in `low`
     remark = ""  # why all scores may mislead
 
@@ -77,8 +85,22 @@ class Enlargement(ABC, Generic[Verdict]):
     @property
     def shape(self) -> tuple[int, int]:
         """The rows and columns of a result."""
-        scale = self.degradation.scale
-        return self.low.shape[0] * scale, self.low.shape[1] * scale
+        rows, columns = self.degradation.enlarged(self.low.shape)
+        return rows, columns
+
+    @property
+    def pixel_size(self) -> Point:
+        """The width and height of a result's pixel, in the slice's pixels."""
+        return self._pixel_size(self.shape)
+
+    def assumption_in_words(self) -> str:
+        """A sentence on the blur and the noise that the methods work with."""
+        words = self.degradation.replace(sharpness=1, denoising=0).assumption().partition(", ")[2]
+        return f"{words[0].upper()}{words[1:]} {self.original.series.units}".strip() + "."
+
+    def layer(self, image: Pixels) -> Layer:
+        """An image of any resolution, placed over the reference."""
+        return Layer(image, self._pixel_size(image.shape))
 
     @abstractmethod
     def judge(self, image: Floats) -> Verdict: ...
@@ -118,18 +140,30 @@ class Enlargement(ABC, Generic[Verdict]):
         [outcome] = self.run(method, parameters, every=float("inf"))
         return outcome
 
+    def _pixel_size(self, shape: Sequence[int]) -> Point:
+        rows, columns = self.reference.image.shape[:2]
+        return columns / shape[1], rows / shape[0]
+
 
 class Trial(Enlargement[Score]):
-    """Given a real `low`, `degradation` is only how that is taken to have come about."""
+    """Scores results against the slice. They start from `degradation` applied to it, or from a
+    real `low`. The methods are told `assumed`, which by default is `degradation`."""
 
     def __init__(
-        self, original: Original, degradation: Degradation, low: Pixels | None = None
+        self,
+        original: Original,
+        degradation: Degradation,
+        low: Pixels | None = None,
+        assumed: Degradation | None = None,
     ) -> None:
-        self.original, self.degradation, self.paired = original, degradation, low is not None
-        self.truth = degradation.crop(original.image)
-        self.low = degradation.apply(self.truth) if low is None else low
-        self.reference, self.pixel_size = Layer(self.truth), 1
-        self.scorer = Scorer(self.truth, original.value_range, border=degradation.scale)
+        self.original, self.truth = original, degradation.crop(original.image)
+        if low is None:
+            self.simulated = degradation = as_simulated(degradation)
+            low = degradation.apply(self.truth, original.index)
+        self.told = self.simulated is not None and assumed in (None, self.simulated)
+        self.low, self.degradation = low, estimate(low, assumed or degradation)
+        self.reference = Layer(self.truth)
+        self.scorer = Scorer(self.truth, original.value_range, math.ceil(max(degradation.scales)))
 
     def judge(self, image: Floats) -> Score:
         return self.scorer(image)
@@ -139,12 +173,12 @@ class Trial(Enlargement[Score]):
 
 
 class Enhancement(Enlargement[Agreement]):
-    """Here `degradation` is how the slice is taken to have been acquired."""
+    """Enlarges the slice itself. What `degradation` leaves out is estimated from its series."""
 
     def __init__(self, original: Original, degradation: Degradation) -> None:
-        self.original, self.degradation = original, degradation
+        self.original, self.degradation = original, estimate(original.series, degradation)
         self.low, self.padding = original.acquired, original.series.padding
-        self.reference, self.pixel_size = Layer(self.low), 1 / degradation.scale
+        self.reference = Layer(self.low)
         # The step down to the padding is no anatomy, and would outweigh all that is.
         padding = luma(original.acquired) != luma(original.image)
         measured = ~ndimage.maximum_filter(padding, 5) if padding.any() else ~padding

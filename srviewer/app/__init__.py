@@ -63,7 +63,7 @@ def _run(application: "Application", window: "MainWindow", paths: Sequence[Path]
             return
         from srviewer.window import memory
 
-        window.furnish()
+        window.populate()
         memory.restore(window, settings)
     except Exception as error:  # there is no banner yet, and perhaps no terminal
         starting.give_up(window, explain(error))

@@ -1,4 +1,4 @@
-"""The window appears in its old place at once, and is furnished when the engine has loaded."""
+"""The window appears in its old place at once, and is populated when the engine has loaded."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -24,7 +24,7 @@ def show_in_place(window: MainWindow, settings: QSettings) -> None:
 
 
 def load_engine() -> None:
-    """In another thread, so that the window answers even if the disk is slow."""
+    """Import the engine in another thread, so that the window answers even if the disk is slow."""
     loop, ticker = QEventLoop(), QTimer(interval=5)
     loop.processEvents()  # the first paint should not have to share the interpreter
     with ThreadPoolExecutor(1) as thread:
@@ -38,4 +38,4 @@ def load_engine() -> None:
 
 def give_up(window: MainWindow, message: str) -> NoReturn:
     QMessageBox.critical(window, "SRViewer", f"SRViewer cannot start. {message}")
-    os._exit(1)  # a half-furnished window cannot stop its threads
+    os._exit(1)  # a half-populated window cannot stop its threads

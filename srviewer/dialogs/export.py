@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QFormLayout,
     QWidget,
 )
@@ -19,8 +18,10 @@ from srengine.io import Derivation, Series
 from srengine.methods import METHODS
 from srengine.monitor import announce
 from srengine.study.exporting import export_degraded, export_enlarged
+from srengine.system.words import counted
 from srviewer.model.state import State
 from srviewer.model.worker import Job, Worker
+from srviewer.widgets.files import choose_target
 from srviewer.widgets.theme import Label
 
 FORMATS = {
@@ -34,7 +35,7 @@ FORMATS = {
 
 
 class Exporter(QObject):
-    """Has a thread of its own, so that reading goes on meanwhile."""
+    """Runs an export in a thread of its own, so that the window can be used meanwhile."""
 
     reported = Signal(str, bool)  # what to say, and whether the export is still running
     failed = Signal(str)
@@ -43,16 +44,18 @@ class Exporter(QObject):
         super().__init__()
         self.worker = Worker(self)
 
-    def start(self, path: Path, series: Series, derivation: Derivation, overwrite: bool) -> None:
+    def start(self, path: Path, series: Series, derivation: Derivation) -> None:
         count = len(series.pixels)
 
         def report(done: int) -> None:
             announce(f"Exporting slice {min(done + 1, count)} of {count}")
 
-        self._run(partial(export_enlarged, path, series, derivation, report, overwrite), count)
+        self._run(partial(export_enlarged, path, series, derivation, report, True), count)
 
-    def start_degraded(self, path: Path, series: Series, degradation: Degradation) -> None:
-        self._run(partial(export_degraded, path, series, degradation, True), len(series.pixels))
+    def start_degraded(
+        self, path: Path, series: Series, index: int, degradation: Degradation
+    ) -> None:
+        self._run(partial(export_degraded, path, series, degradation, True, index), 1)
 
     def cancel(self) -> None:
         self.worker.cancel("export")
@@ -61,7 +64,7 @@ class Exporter(QObject):
     def _run(self, export: Callable[[], None], count: int) -> None:
         def work() -> Iterator[str]:
             export()
-            yield f"Exported {count} slice{'s' * (count > 1)}"
+            yield f"Exported {counted(count, 'slice')}"
 
         def failed(message: str) -> None:
             self.reported.emit("", False)
@@ -83,7 +86,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export Enhanced Series")
         self._state, self._series, self._exporter = state, series, exporter
         self.method, self.format = QComboBox(), QComboBox()
-        for name in state.methods or METHODS:
+        for name in state.choices.methods or METHODS:
             self.method.addItem(METHODS[name].title, name)
         self.method.setCurrentText(METHODS["amdl"].title)
         count, rows, columns = series.pixels.shape[:3]
@@ -92,9 +95,9 @@ class ExportDialog(QDialog):
                 self.format.addItem(title, suffix)
         plain = ".png" if count == 1 and series.value_range else ".tif"
         self.format.setCurrentIndex(self.format.findData("" if series.frames else plain))
-        self._degradation = state.degradation
-        scale = self._degradation.scale
-        size = f"{count} slice{'s' * (count > 1)} of {columns * scale} × {rows * scale} pixels"
+        self._degradation = state.assumption
+        rows, columns = self._degradation.enlarged((rows, columns))
+        size = f"{counted(count, 'slice')} of {columns} × {rows} pixels"
         privacy = Label("DICOM keeps the patient's details; the other formats hold none.", "muted")
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -109,12 +112,10 @@ class ExportDialog(QDialog):
 
     def _choose(self) -> None:
         method, suffix = self.method.currentData(), self.format.currentData()
-        suggestion = f"enhanced-{method}{suffix}"
-        if not (chosen := QFileDialog.getSaveFileName(self, "Export as", suggestion)[0]):
-            return
-        path = Path(chosen if chosen.lower().endswith(suffix) else chosen + suffix)
-        parameters = self._state.parameters[method].values()
-        derivation = Derivation(method, self._degradation, parameters)
-        asked = path == Path(chosen)  # the file dialog asks before replacing only that one
-        self._exporter.start(path, self._series, derivation, overwrite=asked)
-        self.accept()
+        formats = {suffix: self.format.currentText()}
+        if path := choose_target(self, "Export as", f"enhanced-{method}{suffix}", formats):
+            derivation = Derivation(
+                method, self._degradation, self._state.parameters[method].values()
+            )
+            self._exporter.start(path, self._series, derivation)
+            self.accept()

@@ -1,6 +1,6 @@
 """The choices about a figure, beside a picture of what they give."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -22,11 +22,12 @@ from srengine.errors import InputError
 from srengine.parameters import Parameter
 from srengine.study.publishing.figure import FORMATS
 from srengine.study.publishing.options import FigureOptions
+from srengine.study.publishing.project import Project
 from srviewer.model.state import State
+from srviewer.model.view import Option
 from srviewer.model.worker import Job, Worker
+from srviewer.widgets.files import choose_target
 from srviewer.widgets.theme import Label, tip
-from srviewer.window.snapshot import Snapshots, complete
-from srviewer.window.writer import choose_target
 
 PREVIEW = QSize(720, 440)
 REGION = (
@@ -38,11 +39,19 @@ REGION = (
 class FigureDialog(QDialog):
     chosen = Signal(Path)
 
-    def __init__(self, state: State, snapshots: Snapshots, worker: Worker, parent: QWidget) -> None:
+    def __init__(
+        self,
+        state: State,
+        options: Option[FigureOptions],
+        take: Callable[[], Project],
+        worker: Worker,
+        parent: QWidget,
+    ) -> None:
+        """`take` gives the window's present project, with these `options` in it."""
         super().__init__(parent)
         self.setWindowTitle("Export Figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._state, self._snapshots, self._worker = state, snapshots, worker
+        self._state, self._options, self._take, self._worker = state, options, take, worker
         self.preview, hint = Label(), Label(REGION, "muted")
         self.preview.setFixedSize(PREVIEW)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -63,18 +72,18 @@ class FigureDialog(QDialog):
         grid.addWidget(self.preview, 0, 0)
         grid.addLayout(form, 0, 1)
         grid.addWidget(buttons, 1, 0, 1, 2)
-        for signal in (state.settled, snapshots.figure.changed):
+        for signal in (state.settled, options.changed):
             signal.connect(self._refresh)
         self._refresh()
 
     def done(self, result: int) -> None:
-        for signal in (self._state.settled, self._snapshots.figure.changed):
+        for signal in (self._state.settled, self._options.changed):
             signal.disconnect(self._refresh)
         self._worker.cancel("preview")
         super().done(result)
 
     def _editor(self, option: Parameter) -> QWidget:
-        value = getattr(self._snapshots.figure.value, option.name)
+        value = getattr(self._options.value, option.name)
         change = partial(self._change, option.name)
         if option.choices:
             choice = QComboBox()
@@ -101,12 +110,11 @@ class FigureDialog(QDialog):
         return text
 
     def _change(self, name: str, value: object) -> None:
-        figure = self._snapshots.figure
-        figure.set(figure.value.replace(**{name: value}))
+        self._options.set(self._options.value.replace(**{name: value}))
 
     def _refresh(self) -> None:
         try:
-            comparison, project = complete(self._state), self._snapshots.take()
+            comparison, project = self._state.complete(), self._take()
         except InputError as error:
             self._refuse(str(error))
             return
@@ -131,7 +139,7 @@ class FigureDialog(QDialog):
         self.export.setEnabled(False)
 
     def _choose(self) -> None:
-        suffixes = {f"{kind.upper()} (*.{kind})": f".{kind}" for kind in FORMATS}
+        suffixes = {f".{kind}": kind.upper() for kind in FORMATS}
         if path := choose_target(self, "Export the figure", Path("figure"), suffixes):
             self.chosen.emit(path)
             self.accept()

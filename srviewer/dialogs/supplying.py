@@ -5,7 +5,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from srengine.degradation import Degradation
 from srengine.study.supplied import Supplied
 from srviewer.model.state import State
 from srviewer.model.worker import Job, Worker
@@ -32,14 +31,7 @@ class Supplier:
         self._read(path, self._state.add_extra)
 
     def pair(self, path: Path) -> None:
-        def use(pair: Supplied) -> None:
-            # Undoing a simulated blur that the real image does not have would amplify its noise.
-            self._state.set_degradations(
-                {**self._state.degradations, False: Degradation(pair.scale())}
-            )
-            self._state.set_pair(pair)
-
-        self._read(path, use, check=Supplied.scale)
+        self._read(path, self._state.set_pair, check=lambda supplied: supplied.scale)
 
     def _read(
         self,

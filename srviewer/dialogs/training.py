@@ -16,6 +16,7 @@ from srengine.methods import METHODS
 from srengine.study.training import train
 from srviewer.model.state import State
 from srviewer.model.worker import Job, Worker
+from srviewer.widgets.files import choose_target
 from srviewer.widgets.theme import Label
 
 
@@ -35,7 +36,7 @@ class TrainingDialog(QDialog):
                 self.method.addItem(method.title, name)
         purpose = Label(
             "Choose a method, then a folder of sharp images like those that you will enlarge. "
-            f"The dictionary is trained for the current settings ({state.degradation})."
+            f"It is trained for the current settings ({state.assumption.for_training()})."
         )
         self.status = Label(tone="muted")
         self.progress = QProgressBar(textVisible=False)
@@ -61,11 +62,11 @@ class TrainingDialog(QDialog):
             return
         name = self.method.currentData()
         suggestion = str(Path(folder).with_name(f"{Path(folder).name}-{name}.npz"))
-        if target := QFileDialog.getSaveFileName(self, "Save as", suggestion, "*.npz")[0]:
-            self._train(name, Path(folder), Path(target))
+        if target := choose_target(self, "Save as", suggestion, {".npz": "Dictionary"}):
+            self._train(name, Path(folder), target)
 
     def _train(self, name: str, folder: Path, target: Path) -> None:
-        degradation, parameters = self._state.degradation, self._state.parameters[name]
+        degradation, parameters = self._state.assumption, self._state.parameters[name]
 
         def finished(count: int) -> None:
             # By way of the shipped one, so that retraining the file in use also reruns the method.

@@ -57,7 +57,7 @@ class Convergence(QWidget):
         self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._state.solver.tracing = False
+        self._state.scheduler.tracing = False
 
     def _refresh(self) -> None:
         if not self.isVisible():

@@ -48,7 +48,8 @@ class Extras(QWidget):
 
     def _refresh(self) -> None:
         state = self._state
-        wanted: dict[str, object] = {**state.extras, **({PAIR: state.pair} if state.pair else {})}
+        extras, pair = state.choices.extras, state.choices.evaluate.pair
+        wanted: dict[str, object] = {**extras, PAIR: pair} if pair else {**extras}
         if wanted != self._listed:
             self._listed = wanted
             for row in self.rows.values():
@@ -64,9 +65,9 @@ class Extras(QWidget):
 
     def _row(self, name: str) -> Row:
         state = self._state
-        if name == PAIR and state.pair:
-            return Row(f"LR: {state.pair.title}", {"Remove": partial(state.set_pair, None)})
-        entry, actions = state.extras[name], {}
+        if name == PAIR and (pair := state.choices.evaluate.pair):
+            return Row(f"LR: {pair.title}", {"Remove": partial(state.set_pair, None)})
+        entry, actions = state.choices.extras[name], {}
         if isinstance(entry, Setting):
             actions["Use"] = partial(state.set_parameters, entry.method, entry.parameters)
         return Row(entry.title, {**actions, "Remove": partial(state.remove_extra, name)})

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from srengine.study.measuring import Measurement
 from srengine.tables.table import Table
 from srviewer.model.analysis import Analysis
-from srviewer.model.annotations import Figures
+from srviewer.model.annotations import Rois
 from srviewer.widgets.plots import colours, new_plot, swatch
 from srviewer.widgets.theme import Label, Line, QuietButton
 
@@ -25,7 +25,7 @@ NOTHING = Measurement(
 
 
 class Measurements(QWidget):
-    def __init__(self, analysis: Analysis, figures: Figures) -> None:
+    def __init__(self, analysis: Analysis, rois: Rois) -> None:
         super().__init__()
         self._analysis, self._shown = analysis, NOTHING
         self.title, self.note = Line(tone="title"), Label(tone="muted")
@@ -46,7 +46,7 @@ class Measurements(QWidget):
         heading.addWidget(self.title, stretch=1)
         self.buttons = {text: QuietButton(text) for text in ("Copy", "Delete", "Hide")}
         self.buttons["Copy"].clicked.connect(self.copy)
-        self.buttons["Delete"].clicked.connect(figures.delete_selected)
+        self.buttons["Delete"].clicked.connect(rois.delete_selected)
         for button in self.buttons.values():
             heading.addWidget(button)
         self._body = QHBoxLayout()

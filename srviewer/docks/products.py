@@ -15,7 +15,7 @@ from srviewer.widgets import theme
 from srviewer.widgets.theme import Label, Line
 
 
-class Inside(QWidget):
+class Products(QWidget):
     def __init__(self, state: State, settings: Settings) -> None:
         super().__init__()
         self._state, self._settings = state, settings
@@ -80,7 +80,7 @@ class Inside(QWidget):
 
     def _why_nothing(self) -> str:
         method = self._settings.method
-        if method not in self._state.methods:
+        if method not in self._state.choices.methods:
             return "Tick this method to look inside it."
         if self._state.results[method].final:
             return "This run left nothing to show; a large image that is made in tiles never does."

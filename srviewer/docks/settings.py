@@ -1,6 +1,7 @@
 """The side bar: the degradation, the methods and their parameters."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -17,10 +18,12 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.methods import METHODS
-from srengine.study.protocols import PROTOCOLS
+from srengine.study.choices import Choices
+from srengine.study.setups import Setup
+from srviewer.docks.acquisition import AcquisitionSettings
 from srviewer.docks.extras import Extras
 from srviewer.docks.presets import PresetList
-from srviewer.model.state import FIRST_ACQUISITION, FIRST_DEGRADATIONS, State
+from srviewer.model.state import State
 from srviewer.model.tuner import Tuner
 from srviewer.widgets.form import ParameterForm
 from srviewer.widgets.theme import Label, QuietButton
@@ -41,7 +44,7 @@ class Settings(QWidget):
         self._add_degradation()
         self._add_methods()
         self._add_parameters()
-        for form in (self.degradation, *self.forms.values()):
+        for form in self.forms.values():
             form.rejected.connect(state.failed)
         self.preset.rejected.connect(state.failed, Qt.ConnectionType.QueuedConnection)
         state.choices_changed.connect(self._refresh)
@@ -64,19 +67,15 @@ class Settings(QWidget):
     def _add_degradation(self) -> None:
         state, self._heading = self._state, Label(tone="title")
         self.reset_degradation = self._add_heading(
-            self._heading, lambda: state.set_degradation(FIRST_DEGRADATIONS[state.enhancing])
+            self._heading, lambda: state.set_setup(self._first_setup())
         )
         self.reset_degradation.setAccessibleName("Reset Degradation")
-        self.protocol = QComboBox(placeholderText="Custom")
-        self.protocol.setAccessibleName("Protocol")
-        self.protocol.addItems(list(PROTOCOLS))
-        self.protocol.setToolTip("The degradations under which the papers report their results.")
-        self.protocol.textActivated.connect(self._state.set_degradation)
-        self._papers = state.degradation
-        self.degradation = ParameterForm(self._papers)
-        self.degradation.edited.connect(self._state.set_degradation)
-        self._add(self.protocol)
-        self._add(self.degradation)
+        self.acquisition = AcquisitionSettings(state, self._tuner)
+        self._add(self.acquisition)
+
+    def _first_setup(self) -> Setup:
+        choices = self._state.choices
+        return replace(Choices(mode=choices.mode).setup, pair=choices.setup.pair)
 
     def _add_methods(self) -> None:
         self._add_heading(Label("Methods", "title"))
@@ -105,11 +104,12 @@ class Settings(QWidget):
         self.tuned = QComboBox()
         self.tuned.setAccessibleName("Method to tune")
         self.forms = {
-            n: ParameterForm(m.defaults, sliders=True)
+            n: ParameterForm(m.defaults, sliders=m.defaults.values())
             for n, m in METHODS.items()
             if m.defaults.values()
         }
         pages = QStackedWidget()
+        pages.setMinimumHeight(1)  # it scrolls, so it gives way on a low screen
         for name, form in self.forms.items():
             form.edited.connect(partial(self._state.set_parameters, name))
             form.slid.connect(partial(self._tuner.slide, name))
@@ -155,20 +155,12 @@ class Settings(QWidget):
 
     def _refresh(self) -> None:
         state, tuned = self._state, self.method
-        paired = state.paired
-        self.protocol.setCurrentIndex(self.protocol.findText(state.protocol or ""))
-        self.protocol.setVisible(not state.enhancing)
-        self._heading.setText("Assumed acquisition" if state.enhancing or paired else "Degradation")
-        self.degradation.defaults = FIRST_ACQUISITION if state.enhancing else self._papers
-        self.degradation.show_values(
-            state.degradation, ["scale", "seed"] if paired else ["seed"] * state.enhancing
-        )
+        heading = "Assumed acquisition" if state.setup.pair else "Degradation"
+        self._heading.setText("Enhancement" if state.enhancing else heading)
         for name, switch in self.switches.items():
-            switch.setChecked(name in state.methods)
+            switch.setChecked(name in state.choices.methods)
         for name, form in self.forms.items():
             form.show_values(state.parameters[name])
         self.preset.show_for(tuned, state.parameters[tuned])
-        self.reset_degradation.setEnabled(
-            state.degradations[state.enhancing] != FIRST_DEGRADATIONS[state.enhancing]
-        )
+        self.reset_degradation.setEnabled(state.choices.setup != self._first_setup())
         self.reset_parameters.setEnabled(state.parameters[tuned] != METHODS[tuned].defaults)

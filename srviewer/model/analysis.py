@@ -7,18 +7,17 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from srengine.display.layers import Layer
+from srengine.display.maps import Map
 from srengine.metrics import Score, Scorer
 from srengine.study.conventions import AGREEMENT, Convention, scorer_for
-from srengine.study.maps import Map, draw_map
+from srengine.study.maps import draw_map
 from srengine.study.measuring import Measurement, measure, sources
 from srengine.study.trial import Agreement, Enlargement, Trial
-from srviewer.model.annotations import Figures
+from srviewer.model.annotations import Rois
 from srviewer.model.results import Result
 from srviewer.model.state import State
 from srviewer.model.view import View
 from srviewer.model.worker import Job, Worker
-
-__all__ = ["Analysis", "Appraisal", "sources"]
 
 
 class Question(NamedTuple):
@@ -40,9 +39,9 @@ class Analysis(QObject):
     appraised = Signal()
     measured = Signal()
 
-    def __init__(self, state: State, view: View, figures: Figures) -> None:
+    def __init__(self, state: State, view: View, rois: Rois) -> None:
         super().__init__()
-        self._state, self._view, self._figures = state, view, figures
+        self._state, self._view, self._rois = state, view, rois
         self.measurement: Measurement | None = None
         self.measuring = False  # `measurement` is about to be replaced
         self.worker = Worker(self)
@@ -57,7 +56,7 @@ class Analysis(QObject):
             view.convention.changed,
             view.levels.changed,
             view.map.changed,
-            figures.changed,
+            rois.changed,
         ):
             signal.connect(self._update)
 
@@ -131,11 +130,11 @@ class Analysis(QObject):
 
     def _measure(self) -> None:
         """Only finished results are measured, so that a table never holds a passing value."""
-        state, trial, figure = self._state, self._state.trial, self._figures.selected
+        state, trial, roi = self._state, self._state.trial, self._rois.selected
         final = {name: state.results[name] for name in state.entries if state.results[name].final}
-        if not self._is_new("measure", figure and (figure, self._question, *final.values())):
+        if not self._is_new("measure", roi and (roi, self._question, *final.values())):
             return
-        if not (trial and figure):
+        if not (trial and roi):
             self._measured(None)
             return
         given, scorer_once = dict(sources(trial).values()), self._scorer
@@ -146,7 +145,7 @@ class Analysis(QObject):
         }
         self.measuring = True
         self.measured.emit()
-        work = partial(measure, figure, trial, given, results)
+        work = partial(measure, roi, trial, given, results)
         job = Job(lambda: [work(scorer_once())], self._measured, state.failed.emit)
         self.worker.submit("measure", job)
 

@@ -10,7 +10,7 @@ Value = TypeVar("Value")
 
 
 class Cache(LRUCache[Hashable, Value]):
-    """For the window's thread alone."""
+    """An LRU cache that skips what is too large. Only the window's thread may use it."""
 
     def put(self, key: Hashable, value: Value) -> None:
         with suppress(ValueError):  # it is larger than the whole budget

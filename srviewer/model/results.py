@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
+from srengine.display.layers import Point
 from srengine.parameters import Parameters
 from srengine.study.previews import Box
 from srengine.study.supplied import Supplied
@@ -36,14 +37,14 @@ class Run(NamedTuple):
     """Everything that a result depends on."""
 
     subject: Hashable  # the slice and the mode
-    degradation: Hashable
+    degradation: Hashable  # the simulated and the assumed one, and the pair
     maker: Maker
 
     @classmethod
     def of(cls, ready: Slice, maker: Maker) -> "Run":
         series, number, setup = ready.request
-        degradation = ready.trial and ready.trial.degradation
-        return cls((series, number, setup.enhancing), (degradation, setup.pair), maker)
+        degradations = ready.trial and (ready.trial.simulated, ready.trial.degradation)
+        return cls((series, number, setup.mode), (degradations, setup.pair), maker)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class Result:
 
     outcome: Outcome[Any] | None = None
     run: Run | None = None  # that gave the outcome
-    pixel_size: float = 1
+    pixel_size: Point = (1, 1)
     outdated: bool = True  # the outcome belongs to earlier settings
     activity: str = ""
     activity_done: float = 0.0

@@ -26,7 +26,7 @@ class _Results(dict[str, Result]):
         return Result()
 
 
-class Solver(QObject):
+class Scheduler(QObject):
     changed = Signal(str)
 
     def __init__(self, parent: QObject, names: Sequence[str]) -> None:
@@ -180,7 +180,7 @@ class Solver(QObject):
         self.awaiting_preview.discard(name)
 
     def _announce(self, before: Mapping[str, Result]) -> None:
-        """Only once all results are in step."""
+        """Signal each result that has changed, now that all are up to date."""
         for name, new in list(self.results.items()):
             old = before.get(name, Result())
             if new is not old and (new.outcome or old.outcome or old.error or old.activity):

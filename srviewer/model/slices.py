@@ -27,7 +27,7 @@ class Slice(NamedTuple):
     damage: str = ""
 
     def weight(self) -> int:
-        """In bytes, roughly: a scorer holds three images."""
+        """The memory that this takes in bytes, roughly; a scorer holds three images."""
         return 6 * self.bicubic.image.nbytes if self.bicubic else 1000
 
 

@@ -7,28 +7,24 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from srengine.degradation import Degradation
+from srengine.degradation import TRIAL_DEFAULT, Degradation
+from srengine.errors import InputError
 from srengine.io import Series
 from srengine.methods import METHODS
 from srengine.parameters import Parameters
-from srengine.study.entries import Entry, Setting, distinct, own_title, shown_entries
+from srengine.study.assumption import Assumption
+from srengine.study.choices import Choices
+from srengine.study.entries import Entry, Setting
 from srengine.study.previews import Box
-from srengine.study.protocols import DEFAULT_PROTOCOL
-from srengine.study.setups import Setup
+from srengine.study.publishing.project import Comparison
+from srengine.study.setups import EIGHT_BITS, Mode, Setup
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement
 from srviewer.model.loader import Loader, neighbours
 from srviewer.model.results import Maker, Tuning
-from srviewer.model.scheduler import Solver
+from srviewer.model.scheduler import Scheduler
 from srviewer.model.slices import Request, Slice, Study, open_study
 from srviewer.model.worker import Job, Worker
-
-FIRST_METHODS = ("bicubic", "asds", "yang", "amdl")
-FIRST_ACQUISITION = Degradation(scale=2)
-FIRST_DEGRADATIONS: dict[bool, Degradation | str] = {
-    False: DEFAULT_PROTOCOL,
-    True: FIRST_ACQUISITION,
-}
 
 
 class State(QObject):
@@ -51,19 +47,15 @@ class State(QObject):
         self.shown: Slice | None = None
         self.opening = False
         self.outdated = False  # `shown` belongs to an earlier setup
-        self.enhancing = False
-        self.degradations = dict(FIRST_DEGRADATIONS)  # by `enhancing`
-        self.methods = list(FIRST_METHODS)
-        self.extras: dict[str, Entry] = {}  # pinned settings and supplied images, by panel
-        self.pair: Supplied | None = None  # stands in for the degraded slices that it covers
-        self._tunings = {name: Tuning(name, method.defaults) for name, method in METHODS.items()}
+        self.choices = Choices()
+        self._left: dict[Series, Choices] = {}  # as they were when each series was left
         self._series: Series | None = None  # that is wanted
         self._numbers: dict[Series, int] = {}  # the slice that is wanted in each
         self._opener, self._loader = Worker(self), Loader(self)
-        self.solver = Solver(self, list(METHODS))
-        self.results = self.solver.results
-        self.solver.changed.connect(self.result_changed)
-        self.solver.changed.connect(self._check_settled)
+        self.scheduler = Scheduler(self, list(METHODS))
+        self.results = self.scheduler.results
+        self.scheduler.changed.connect(self.result_changed)
+        self.scheduler.changed.connect(self._check_settled)
         self._loader.worker.job_ended.connect(self._look_ahead)
 
     @property
@@ -75,31 +67,37 @@ class State(QObject):
         return self.shown.request.series if self.shown else None
 
     @property
-    def protocol(self) -> str | None:
-        chosen = self.degradations[self.enhancing]
-        return chosen if isinstance(chosen, str) else None
+    def enhancing(self) -> bool:
+        return self.choices.mode == Mode.ENHANCE
+
+    @property
+    def setup(self) -> Setup:
+        """The setup of the slice that is wanted."""
+        setup, series = self.choices.setup, self._series
+        return setup.on(series, self._numbers[series]) if series else setup
+
+    @property
+    def value_range(self) -> tuple[float, float]:
+        return self.trial.original.value_range if self.trial else EIGHT_BITS
 
     @property
     def degradation(self) -> Degradation:
-        """What is applied in Evaluate mode, and what is assumed in Enhance mode."""
-        value_range = self.trial.original.value_range if self.trial else (0, 255)
-        return self._setup().degradation_at(value_range)
+        """What is simulated in Evaluate mode, and what is known of the scan in Enhance mode."""
+        return self.setup.degradation_at(self.value_range)
 
     @property
-    def paired(self) -> bool:
-        return self._setup().pair is not None
+    def assumption(self) -> Degradation:
+        """What the methods are told. The trial's own has the estimates filled in."""
+        return self.setup.assumption(self.value_range)
 
     @property
-    def parameters(self) -> dict[str, Parameters]:
-        return {name: tuning.parameters for name, tuning in self._tunings.items()}
+    def parameters(self) -> Mapping[str, Parameters]:
+        return self.choices.parameters
 
     @property
     def entries(self) -> dict[str, Entry]:
         """What each panel of results is to show on this slice."""
-        on = self.shown.request[:2] if self.shown else None
-        return shown_entries(
-            {m: self._tunings[m].parameters for m in self.methods}, self.extras, on
-        )
+        return self.choices.entries(self.shown.request[:2] if self.shown else None)
 
     @property
     def arrived(self) -> bool:
@@ -114,11 +112,11 @@ class State(QObject):
     @property
     def idle(self) -> bool:
         """Not even the neighbouring slices are being worked on."""
-        return not (self.busy or self._loader.worker.busy or self.solver.worker.busy)
+        return not (self.busy or self._loader.worker.busy or self.scheduler.worker.busy)
 
     def open(self, *paths: Path) -> None:
         """Whatever is open stays so until the new files have proved usable."""
-        setup, methods = self._setup()._replace(pair=None), self.methods
+        choices = self._for_another_study()
 
         def loaded(found: tuple[Study, Slice]) -> None:
             self.show_study(*found)
@@ -132,7 +130,7 @@ class State(QObject):
 
         self.opening = True
         self.opening_changed.emit()
-        job = Job(lambda: [open_study(paths, setup, methods)], loaded, refused)
+        job = Job(lambda: [open_study(paths, choices.setup, choices.methods)], loaded, refused)
         self._opener.submit("open", job)
 
     def cancel_opening(self) -> None:
@@ -145,20 +143,29 @@ class State(QObject):
         self.show_study(Study(), None)
         self.cancel_opening()
 
-    def show_study(self, study: Study, first: Slice | None) -> None:
-        """Pinned settings stay, and the images that were supplied for the old study go."""
+    def show_study(self, study: Study, first: Slice | None, choices: Choices | None = None) -> None:
+        """Replace the study. Without `choices`, those stay that did not belong to the old one."""
         self._loader.ready.clear()
-        self.solver.forget()
+        self.scheduler.forget()
+        self.choices, self._left = choices or self._for_another_study(), {}
         self.study, self._series = study, first.request.series if first else None
         self._numbers = {first.request.series: first.request.number} if first else {}
-        self.extras = {name: e for name, e in self.extras.items() if isinstance(e, Setting)}
-        self.pair = first.request.setup.pair if first else None
         self._show(first)
+        self.choices_changed.emit()
         self.study_changed.emit()
 
     def set_series(self, series: Series) -> None:
+        """A level of noise stays with its series, and comes back unless more has changed."""
+        before = self.choices
+        if self._series and series is not self._series:
+            self._left[self._series], self.choices = before, before.portable()
+            for setup in (left.evaluate, left.enhance) if (left := self._left.get(series)) else ():
+                if setup.portable() in (self.choices.evaluate, self.choices.enhance):
+                    self.choices = self.choices.with_setup(setup)
         self._series = series
         self._numbers.setdefault(series, len(series.pixels) // 2)
+        if self.choices != before:
+            self.choices_changed.emit()
         self._prepare()
 
     def set_slice(self, number: int) -> None:
@@ -170,77 +177,85 @@ class State(QObject):
         if self._series:
             self.set_slice(self._numbers[self._series] + steps)
 
-    def set_enhancing(self, enhancing: bool) -> None:
-        if enhancing != self.enhancing:
-            self.enhancing = enhancing
-            self.choices_changed.emit()
-            self._prepare()
-
-    def set_degradation(self, degradation: Degradation | str) -> None:
-        """Takes the name of a protocol as well."""
-        if degradation not in (self.degradation, self.protocol):
-            self.set_degradations({**self.degradations, self.enhancing: degradation})
-
-    def set_degradations(self, degradations: Mapping[bool, Degradation | str]) -> None:
-        self.degradations = dict(degradations)
+    def choose(self, choices: Choices, sight: Box | None = None) -> None:
+        """Adopt `choices`. With `sight`, new parameters are previewed there first."""
+        if choices == self.choices:
+            return
+        setup, self.choices = self.setup, choices
+        if self.setup == setup:
+            self._solve(sight)
         self.choices_changed.emit()
         self._prepare()
 
-    def set_parameters(self, method: str, parameters: Parameters, sight: Box | None = None) -> None:
-        """With `sight`, a preview of that comes before the result."""
-        if (tuning := Tuning.of(method, parameters)) != self._tunings[method]:
-            self._tunings[method] = tuning
-            self._solve(sight)
-            self.choices_changed.emit()
+    def set_mode(self, mode: Mode) -> None:
+        self.choose(replace(self.choices, mode=mode))
 
-    def show_method(self, method: str, shown: bool) -> None:
-        if shown != (method in self.methods):
-            chosen = set(self.methods) ^ {method}
-            self.methods = [name for name in METHODS if name in chosen]
-            self._solve()
-            self.choices_changed.emit()
+    def set_degradation(self, degradation: Degradation) -> None:
+        if degradation != self.degradation:
+            self.set_setup(replace(self.choices.setup, degradation=degradation, protocol=""))
 
-    def set_tracing(self, tracing: bool) -> None:
-        self.solver.tracing = tracing
-        self._solve()
+    def set_protocol(self, protocol: str) -> None:
+        self.set_setup(replace(self.choices.evaluate, degradation=TRIAL_DEFAULT, protocol=protocol))
 
-    def add_extra(self, entry: Entry) -> str:
-        """Returns the name of its panel."""
-        title = own_title(entry.title, (each.title for each in self.extras.values()))
-        name = distinct("extra", self.extras)  # a removed one's panel is used again
-        self.extras[name] = replace(entry, title=title)
-        self._solve()
-        self.choices_changed.emit()
-        return name
-
-    def pin(self, method: str) -> str:
-        return self.add_extra(Setting.described(method, self._tunings[method].parameters))
-
-    def remove_extra(self, name: str) -> None:
-        del self.extras[name]
-        self._solve()
-        self.choices_changed.emit()
+    def assume(self, changes: Mapping[str, Any]) -> None:
+        self.set_setup(self.choices.setup.assuming(changes))
 
     def set_pair(self, pair: Supplied | None) -> None:
-        self.pair = pair
-        self.choices_changed.emit()
-        self._prepare()
+        """What was assumed of other images says nothing of these."""
+        self.set_setup(replace(self.choices.evaluate, pair=pair, assumed=Assumption()))
+
+    def set_setup(self, setup: Setup) -> None:
+        self.choose(self.choices.with_setup(setup))
+
+    def set_parameters(self, method: str, parameters: Parameters, sight: Box | None = None) -> None:
+        self.choose(self.choices.with_parameters(method, parameters), sight)
+
+    def show_method(self, method: str, shown: bool) -> None:
+        others = tuple(name for name in self.choices.methods if name != method)
+        self.choose(replace(self.choices, methods=(*others, method) if shown else others))
+
+    def set_tracing(self, tracing: bool) -> None:
+        self.scheduler.tracing = tracing
+        self._solve()
+
+    def add_extra(self, entry: Entry) -> None:
+        self.choose(self.choices.with_extra(entry))
+
+    def pin(self, method: str) -> None:
+        self.add_extra(Setting.described(method, self.parameters[method]))
+
+    def remove_extra(self, name: str) -> None:
+        extras = {other: entry for other, entry in self.choices.extras.items() if other != name}
+        self.choose(replace(self.choices, extras=extras))
+
+    def finished(self) -> Comparison | None:
+        """The results that are final, unless even the slice belongs to earlier settings."""
+        if not self.trial or self.outdated:
+            return None
+        results = {entry.title: self.results[name] for name, entry in self.entries.items()}
+        final = {title: r.outcome for title, r in results.items() if r.final and r.outcome}
+        return Comparison(self.trial, final)
+
+    def complete(self) -> Comparison:
+        """Every panel's final result. Raises `InputError` if one is missing."""
+        for name, entry in self.entries.items():
+            if error := self.results[name].error:
+                raise InputError(f"{entry.title} has no result: {error}")
+        comparison = self.finished()
+        if self.busy or not comparison or len(comparison.results) < len(self.entries):
+            raise InputError("The results are not finished yet.")
+        return comparison
 
     def shut_down(self) -> None:
-        for worker in (self.solver.worker, self._loader.worker, self._opener):
+        for worker in (self.scheduler.worker, self._loader.worker, self._opener):
             worker.shut_down()
 
-    def _setup(self, number: int | None = None) -> Setup:
-        """For a slice of the wanted series; by default, the wanted one."""
-        pair, series = self.pair, self._series
-        number = self._numbers[series] if series and number is None else number
-        paired = pair and series and pair.covers(series, number or 0)
-        chosen = self.degradations[self.enhancing]
-        return Setup(self.enhancing, chosen, pair if paired and not self.enhancing else None)
+    def _for_another_study(self) -> Choices:
+        return self.choices.without_images().portable() if self._series else self.choices
 
     def _wanted(self) -> Request | None:
         series = self._series
-        return Request(series, self._numbers[series], self._setup()) if series else None
+        return Request(series, self._numbers[series], self.setup) if series else None
 
     def _chosen(self) -> dict[str, Maker]:
         return {
@@ -258,7 +273,7 @@ class State(QObject):
             self._show(ready)
         # While scrolling, the slice under way is shown first, or a fast wheel would show none.
         elif not (loading and loading._replace(number=wanted.number) == wanted):
-            self._loader.load(wanted, self.methods, self._show, self._refuse)
+            self._loader.load(wanted, self.choices.methods, self._show, self._refuse)
             self.outdated = wanted.setup != shown.request.setup
             self._solve()
             if self.outdated:
@@ -267,10 +282,14 @@ class State(QObject):
     def _refuse(self, message: str) -> None:
         """Go back to what is on screen."""
         assert self.shown
-        self._series, number, (self.enhancing, degradation, pair) = self.shown.request
-        self._numbers[self._series], self.degradations[self.enhancing] = number, degradation
-        if self._setup().pair is not pair:
-            self.pair = pair
+        series, number, setup = self.shown.request
+        if series is not self._series:
+            self.choices = self.choices.portable()
+        self._series, self._numbers[series] = series, number
+        elsewhere = self.choices.evaluate.pair  # a pair for other slices stays
+        if setup.mode == Mode.EVALUATE and elsewhere and not elsewhere.covers(series, number):
+            setup = replace(setup, pair=setup.pair or elsewhere)
+        self.choices = replace(self.choices.with_setup(setup), mode=setup.mode)
         self._show(self.shown)
         self.choices_changed.emit()
         self.failed.emit(message)
@@ -284,27 +303,30 @@ class State(QObject):
         self._loader.load_ahead(self._neighbours())
         self._solve()
         self.trial_changed.emit()
-        if degradation != self.degradation or (self.pair and ready is not before):
+        if degradation != self.degradation or (self.choices.evaluate.pair and ready is not before):
             self.choices_changed.emit()
         self._prepare()
 
     def _solve(self, sight: Box | None = None) -> None:
         if self.outdated:
-            self.solver.outdate()
+            self.scheduler.outdate()
         else:
-            self.solver.solve(self.shown, self._chosen(), self.arrived, sight)
+            self.scheduler.solve(self.shown, self._chosen(), self.arrived, sight)
         self._check_settled()
 
     def _neighbours(self) -> list[Request]:
         if not (self.shown and self.arrived):
             return []
         series = self.shown.request.series
-        return [Request(series, number, self._setup(number)) for number in neighbours(self.shown)]
+        return [
+            Request(series, number, self.choices.setup.on(series, number))
+            for number in neighbours(self.shown)
+        ]
 
     def _look_ahead(self) -> None:
         if not (self.busy or self._loader.worker.busy):
             ready = filter(None, map(self._loader.ready.get, self._neighbours()))
-            self.solver.look_ahead(list(ready), self._chosen())
+            self.scheduler.look_ahead(list(ready), self._chosen())
 
     def _check_settled(self) -> None:
         if not self.busy:

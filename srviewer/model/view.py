@@ -7,10 +7,10 @@ from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Signal
 from PySide6.QtGui import QTransform
 
 from srengine.arrays import Pixels
+from srengine.display.maps import Map
 from srengine.display.shades import Shades, curve_shades
 from srengine.study.conventions import Convention
-from srengine.study.maps import Map
-from srengine.study.shapes import Kind
+from srengine.study.rois import Kind
 
 ZOOM_LIMITS = (0.01, 128.0)
 CT_WINDOWS = {  # width and level, in HU

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from srengine.display.layers import Layer
+from srengine.display.maps import Map
 from srengine.metrics import Score
-from srengine.study.maps import Map
+from srengine.study.measuring import sources
 from srengine.study.previews import Box
-from srviewer.model.analysis import Analysis, Appraisal, sources
+from srviewer.model.analysis import Analysis, Appraisal
 from srviewer.model.state import State
 from srviewer.model.view import View
 
@@ -37,7 +38,7 @@ class Content(NamedTuple):
 
 
 def contents(state: State, analysis: Analysis, view: View) -> dict[str, Content]:
-    """For every panel that could be shown, in order."""
+    """The content of every panel that could be shown, in order."""
     found = _sources(state)
     scores = {
         name: appraisal.score.psnr
@@ -71,7 +72,9 @@ def _sources(state: State) -> dict[str, Content]:
         return {name: Content(damage, Caption(title)) for name, title in titles.items()}
     found = {}
     for name, (title, layer) in sources(trial).items():
-        outdated, tip = (state.outdated, str(trial.degradation)) if name == "low" else (False, "")
+        outdated, tip = (
+            (state.outdated, str(trial.simulated or "")) if name == "low" else (False, "")
+        )
         size = f"{layer.image.shape[1]} × {layer.image.shape[0]}"
         caption = Caption(title, size, "faint" if outdated else "muted", tip)
         found[name] = Content(Picture(layer, dimmed=outdated), caption)
@@ -93,14 +96,15 @@ def _result(
         notice=result.error or (activity and f"{activity}…"),
         failed=bool(result.error),
         preview=result.preview,
-        label=title.partition("(")[2].replace(")", "") if name in state.extras else "",
+        label=title.partition("(")[2].replace(")", "") if name in state.choices.extras else "",
     )
     if kind != Map.NONE:
         drawn = appraisal if appraisal and appraisal.question.map == kind else None
         dimmed = result.outdated or (drawn is not None and drawn.result.run != result.run)
         picture = picture._replace(layer=drawn.map if drawn else None, map=kind, dimmed=dimmed)
-    if (kind, name) == (Map.UNCONFIRMED, "bicubic"):
-        picture = picture._replace(notice="Interpolation is the baseline: it adds nothing.")
+    if name == "bicubic" and kind in (Map.UNCONFIRMED, Map.REMOVED):
+        verb = "adds" if kind == Map.UNCONFIRMED else "removes"
+        picture = picture._replace(notice=f"Interpolation is the baseline: it {verb} nothing.")
 
     running = outcome.progress if outcome and not result.outdated else result.activity_done
     tone = "working" if not result.final else "accent" if best else ""

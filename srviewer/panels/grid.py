@@ -7,11 +7,11 @@ from PySide6.QtCore import QRect, QSizeF, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 
+from srengine.display.maps import Map
 from srengine.io import Series
 from srengine.methods import METHODS
-from srengine.study.maps import Map
 from srviewer.model.analysis import Analysis
-from srviewer.model.annotations import Figures
+from srviewer.model.annotations import Rois
 from srviewer.model.state import State
 from srviewer.model.view import View
 from srviewer.panels.canvas import Canvas, WipeCanvas
@@ -27,7 +27,7 @@ GAP = 2
 class PanelGrid(QWidget):
     method_clicked = Signal(str)
 
-    def __init__(self, state: State, view: View, analysis: Analysis, figures: Figures) -> None:
+    def __init__(self, state: State, view: View, analysis: Analysis, rois: Rois) -> None:
         super().__init__()
         self.setMinimumSize(480, 240)
         self.setFocusPolicy(Qt.FocusPolicy.WheelFocus)
@@ -37,8 +37,8 @@ class PanelGrid(QWidget):
         self._windows = WeakKeyDictionary[Series, tuple[float, float]]()
         self._shown: list[Framed] = []
         self._pointed_at = "original"
-        self.overlay = Overlay(state, view, figures)
-        self._parts = view, self.overlay, Pointer(state, view, figures)
+        self.overlay = Overlay(state, view, rois)
+        self._parts = view, self.overlay, Pointer(state, view, rois)
         self.panels: dict[str, Panel] = {}
         for name in (*view.sources, *METHODS):
             self._add_panel(name)
@@ -62,12 +62,12 @@ class PanelGrid(QWidget):
             view.camera.changed,
             view.levels.changed,
             view.cursor.changed,
-            figures.changed,
+            rois.changed,
         ):
             signal.connect(self._repaint)
 
     def toggle_maximised(self, name: str = "") -> None:
-        """By default, the panel that was pointed at last."""
+        """Maximise or restore a panel; by default, the one that was pointed at last."""
         maximised = self._view.maximised
         maximised.set(None if maximised.value else name or self._pointed_at)
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
-from srengine.study.maps import Map, scale_of
+from srengine.display.maps import Map, scale_of
 from srviewer.model.state import State
 from srviewer.model.view import View
 from srviewer.widgets.theme import LINE, Label, Line, tip
@@ -16,6 +16,8 @@ MEANINGS = {
     "confirm: it could be taken away without changing any acquired value, if the blur is as set.\n"
     "Colour does not prove that a detail is false, only that it comes from the method. Black does "
     "not prove that nothing was missed.",
+    Map.REMOVED: "Where a result has less contrast than the interpolated scan: orange where a "
+    "bright detail became weaker, blue where a dark one did. Denoising shows here as grain.",
 }
 
 

@@ -1,4 +1,4 @@
-"""What is drawn over an image: corner text, orientation, scale bar, figures and the crosshair."""
+"""What is drawn over an image: corner text, orientation, scale bar, regions and the crosshair."""
 
 import math
 from functools import lru_cache
@@ -16,13 +16,13 @@ from PySide6.QtGui import (
     QPixmap,
 )
 
+from srengine.display.maps import Map
 from srengine.imaging.orientation import sides
 from srengine.io import Series
-from srengine.study.maps import Map
 from srengine.study.measuring import decimals
 from srengine.study.previews import Box
-from srengine.study.shapes import Kind
-from srviewer.model.annotations import Figures
+from srengine.study.rois import Kind
+from srviewer.model.annotations import Rois
 from srviewer.model.state import State
 from srviewer.model.view import View
 from srviewer.panels.content import Picture
@@ -40,8 +40,8 @@ class Texts(NamedTuple):
 
 
 class Overlay:
-    def __init__(self, state: State, view: View, figures: Figures) -> None:
-        self._state, self._view, self._figures = state, view, figures
+    def __init__(self, state: State, view: View, rois: Rois) -> None:
+        self._state, self._view, self._rois = state, view, rois
 
     def texts(self, picture: Picture, ratio: float) -> Texts:
         """`ratio` is device pixels to a logical one. The mark on a result cannot be turned off."""
@@ -57,7 +57,8 @@ class Overlay:
         window = f"W {view.levels.width:{digits}}  L {view.levels.level:{digits}}"
         size = f"{view.camera.zoom * ratio:.0%}"
         if series.spacing and picture.layer:
-            down, across = (f"{mm * picture.layer.pixel_size:.2f}" for mm in series.spacing)
+            millimetres = np.multiply(series.spacing[::-1], picture.layer.pixel_size)
+            across, down = (f"{mm:.2f}" for mm in millimetres)
             size += f"  {across} mm" if across == down else f"  {across} × {down} mm"
         return Texts(
             "\n".join(filter(None, [*(" ".join(text.split()) for text in header), place])),
@@ -99,7 +100,7 @@ class Overlay:
         pen = _Pen(painter, area.adjusted(MARGIN, MARGIN - 2, -MARGIN, 2 - MARGIN))
         if self._view.crosshair.value and (cursor := self._view.cursor.value) is not None:
             self._draw_crosshair(pen, self._view.camera.transform().map(cursor))
-        self._draw_figures(pen, series)
+        self._draw_rois(pen, series)
         texts = self.texts(parts[0][0], pen.ratio)
         pen.write(texts.top_left, 0, 0, share=0.45)
         pen.write(texts.bottom_left, 0, 1)
@@ -132,17 +133,17 @@ class Overlay:
             ruler.addPolygon([start + tick, start, end, end + tick])
             pen.stroke(ruler, theme.TEXT)
 
-    def _draw_figures(self, pen: "_Pen", series: Series) -> None:
+    def _draw_rois(self, pen: "_Pen", series: Series) -> None:
         painter, transform = pen.painter, self._view.camera.transform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for number, figure in enumerate(self._figures.here):
-            start, end = (transform.map(QPointF(*point)) for point in (figure.start, figure.end))
-            selected = number == self._figures.number
-            colour = theme.FIGURE if selected else theme.ACCENT
-            pen.stroke(outline(figure.kind, start, end), colour)
+        for number, roi in enumerate(self._rois.here):
+            start, end = (transform.map(QPointF(*point)) for point in (roi.start, roi.end))
+            selected = number == self._rois.number
+            colour = theme.ROI if selected else theme.ACCENT
+            pen.stroke(outline(roi.kind, start, end), colour)
             label = f"{number + 1}"
-            if figure.kind == Kind.LINE:
-                label += ":  {:.1f} {}".format(*figure.extent(series.spacing))
+            if roi.kind == Kind.LINE:
+                label += ":  {:.1f} {}".format(*roi.extent(series.spacing))
             for handle in (start, end) if selected else ():
                 painter.fillRect(QRectF(handle - QPointF(2, 2), QSizeF(4, 4)), QColor(colour))
             lowest = max(start, end, key=QPointF.y)

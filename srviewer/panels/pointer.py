@@ -8,20 +8,20 @@ from PySide6.QtGui import QMouseEvent, QPainterPath, QPainterPathStroker, QWheel
 
 from srengine.display.layers import Point
 from srengine.imaging.colour import is_colour
-from srengine.study.shapes import Figure, Kind
-from srviewer.model.annotations import Figures
+from srengine.study.rois import Kind, Roi
+from srviewer.model.annotations import Rois
 from srviewer.model.state import State
 from srviewer.model.view import View
 
 NOTCH = 120  # of a wheel, in Qt's eighths of a degree
-GRIP = 5  # how near a figure the pointer must be to take hold of it
+GRIP = 5  # how near a region the pointer must be to take hold of it
 
 Drag: TypeAlias = Callable[[QPointF, QPointF], None]  # takes the position and the latest shift
 
 
 class Pointer:
-    def __init__(self, state: State, view: View, figures: Figures) -> None:
-        self._state, self._view, self._figures = state, view, figures
+    def __init__(self, state: State, view: View, rois: Rois) -> None:
+        self._state, self._view, self._rois = state, view, rois
         self._drag: Drag | None = None
         self._last = QPointF()
         self._turned = 0  # toward the next notch
@@ -39,11 +39,11 @@ class Pointer:
         elif modifiers & Qt.KeyboardModifier.ControlModifier:
             self._drag = self._window
         elif grip := self._grip_at(pressed):
-            self._figures.select(grip[0])
-            self._drag = self._reshaping(self._figures.here[grip[0]], pressed, *grip[1:])
+            self._rois.select(grip[0])
+            self._drag = self._reshaping(self._rois.here[grip[0]], pressed, *grip[1:])
         elif kind := self._view.tool.value:
             place = self._place(pressed)
-            self._drag = self._reshaping(Figure(kind, place, place), pressed, False, True, new=True)
+            self._drag = self._reshaping(Roi(kind, place, place), pressed, False, True, new=True)
         else:
             self._drag = self._pan if self._is_photograph() else self._window
 
@@ -56,7 +56,7 @@ class Pointer:
     def release(self) -> None:
         drew, self._drag, self._drew = self._drew, None, False
         if drew:
-            self._figures.drawn.emit()
+            self._rois.drawn.emit()
 
     def turn(self, event: QWheelEvent) -> None:
         turn, series, camera = event.angleDelta().y(), self._state.series, self._view.camera
@@ -92,36 +92,36 @@ class Pointer:
         return place.x(), place.y()
 
     def _grip_at(self, position: QPointF) -> tuple[int, bool, bool] | None:
-        """The number of the figure there, and whether its start and its end would move."""
+        """The number of the region there, and whether its start and its end would move."""
         transform = self._view.camera.transform()
-        for number, figure in reversed(list(enumerate(self._figures.here))):
-            start, end = (transform.map(QPointF(*point)) for point in (figure.start, figure.end))
+        for number, roi in reversed(list(enumerate(self._rois.here))):
+            start, end = (transform.map(QPointF(*point)) for point in (roi.start, roi.end))
             for handle in (end, start):
                 if (handle - position).manhattanLength() <= 2 * GRIP:
                     return number, handle is start, handle is end
             stroker = QPainterPathStroker()
             stroker.setWidth(2 * GRIP)
-            if stroker.createStroke(outline(figure.kind, start, end)).contains(position):
+            if stroker.createStroke(outline(roi.kind, start, end)).contains(position):
                 return number, True, True
         return None
 
     def _reshaping(
-        self, figure: Figure, pressed: QPointF, start: bool, end: bool, new: bool = False
+        self, roi: Roi, pressed: QPointF, start: bool, end: bool, new: bool = False
     ) -> Drag:
-        figures, shown, (x0, y0) = self._figures, self._state.shown, self._place(pressed)
+        rois, shown, (x0, y0) = self._rois, self._state.shown, self._place(pressed)
 
         def drag(position: QPointF, shift: QPointF) -> None:
             x, y = self._place(position)
             moved = [
                 (point[0] + x - x0, point[1] + y - y0) if moves else point
-                for point, moves in ((figure.start, start), (figure.end, end))
+                for point, moves in ((roi.start, start), (roi.end, end))
             ]
             if self._state.shown is not shown:  # the wheel was turned meanwhile
                 return
             if self._drew or not new:
-                figures.replace_selected(Figure(figure.kind, *moved))
+                rois.replace_selected(Roi(roi.kind, *moved))
             elif (position - pressed).manhattanLength() > GRIP:  # a click draws nothing
-                figures.add(Figure(figure.kind, *moved))
+                rois.add(Roi(roi.kind, *moved))
             else:
                 return
             self._drew = True

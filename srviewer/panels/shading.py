@@ -4,9 +4,9 @@ import pyqtgraph as pg
 from PySide6.QtGui import QTransform
 
 from srengine.arrays import Pixels
+from srengine.display.maps import Map
 from srengine.display.shades import map_shades
 from srengine.imaging.colour import without_alpha
-from srengine.study.maps import Map
 from srviewer.model.view import View
 from srviewer.panels.content import Picture
 
@@ -35,7 +35,7 @@ class PictureItem(pg.ImageItem):  # type: ignore[misc]
 
     def _place(self) -> None:
         if layer := self.picture.layer:
-            enlarge = QTransform.fromScale(layer.pixel_size, layer.pixel_size)
+            enlarge = QTransform.fromScale(*layer.pixel_size)
             self.setTransform(enlarge * self._view.camera.transform())
 
     def _shade(self) -> None:

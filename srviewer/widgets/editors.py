@@ -35,7 +35,10 @@ class NumberEditor(QAbstractSpinBox):
         self._finish()
         assert self._described.bounds
         low, high = self._described.bounds
-        if self._described.kind is int:
+        value: float
+        if isinstance(self._value, tuple):  # which axis is meant cannot be told
+            return
+        if isinstance(self._value, int):
             value = self._value + steps
         elif self._value:
             value = float(f"{self._value * 1.2**steps:.2g}")
@@ -55,11 +58,14 @@ class NumberEditor(QAbstractSpinBox):
 class ChoiceEditor(QComboBox):
     def __init__(self, described: Parameter, report: Report) -> None:
         super().__init__()
-        self.addItems([described.format(choice) for choice in described.choices])
+        self._described = described
+        choices = (None, *described.choices) if described.default is None else described.choices
+        self.addItems([described.format(choice) for choice in choices])
+        self.setPlaceholderText("own")
         self.textActivated.connect(report)
 
     def show_value(self, value: Any) -> None:
-        self.setCurrentText(str(value))
+        self.setCurrentIndex(self.findText(self._described.format(value)))
 
 
 class SwitchEditor(QCheckBox):

@@ -1,6 +1,7 @@
 """A form for any dataclass of parameters."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from dataclasses import replace
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -23,27 +24,33 @@ class ParameterForm(QWidget):
     held = Signal(bool)  # a slider
     rejected = Signal(str)
 
-    def __init__(self, defaults: Parameters, sliders: bool = False) -> None:
+    def __init__(
+        self, defaults: Parameters, sliders: Container[str] = (), names: Sequence[str] = ()
+    ) -> None:
+        """A row for each of `names`, or else for every parameter. `sliders` get one as well."""
         super().__init__()
         self.defaults = self._values = defaults
         self.editors: dict[str, Editor] = {}
         self.sliders: dict[str, ParameterSlider] = {}
-        self._hidden: Sequence[str] = ()
+        self._hidden: Container[str] = ()
         self._labels: dict[str, Label] = {}
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         files_last = sorted(defaults.describe(), key=lambda described: described.kind is Path)
-        for described in files_last:
+        for described in map(defaults.find, names) if names else files_last:
             label = Label(described.title)
-            editor = editor_for(described, partial(self._edit, described))
+            own = replace(described, default=getattr(defaults, described.name))
+            editor = editor_for(
+                own if described.choices else described, partial(self._edit, described)
+            )
             digits = 9 if sliders and described.kind not in (str, Path) else 13
             editor.setFixedWidth(digits * self.fontMetrics().horizontalAdvance("0"))
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             left = QVBoxLayout()
             left.setSpacing(0)
             left.addWidget(label)
-            if sliders and described.bounds and described.default is not None:
+            if described.name in sliders and described.bounds and described.default is not None:
                 left.addWidget(self._add_slider(described))
             across = QHBoxLayout()
             across.addLayout(left, stretch=1)
@@ -52,14 +59,14 @@ class ParameterForm(QWidget):
             for widget in (label, editor):
                 widget.setToolTip(self._tip(described))
             self._labels[described.name], self.editors[described.name] = label, editor
-        column.addStretch()
+        if not names:
+            column.addStretch()
         self.show_values(defaults)
 
-    def show_values(self, values: Parameters, hidden: Sequence[str] | None = None) -> None:
+    def show_values(self, values: Parameters, hidden: Container[str] | None = None) -> None:
         self._values = values
         self._hidden = self._hidden if hidden is None else hidden
-        for described in values.describe():
-            name, condition = described.name, described.only_if
+        for name in self.editors:
             value = getattr(values, name)
             self.editors[name].show_value(value)
             slider = self.sliders.get(name)
@@ -70,7 +77,7 @@ class ParameterForm(QWidget):
             )
             for widget in filter(None, (self._labels[name], self.editors[name], slider)):
                 widget.setHidden(name in self._hidden)
-                widget.setEnabled(not condition or getattr(values, condition[0]) == condition[1])
+                widget.setEnabled(values.applies(name))
 
     def _add_slider(self, described: Parameter) -> ParameterSlider:
         name = described.name

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSlider, QStyle
 
 from srengine.parameters import Parameter
 
-STOPS = 120
+STOPS = 101
 HANDLE = 10  # its width in the theme
 
 
@@ -15,10 +15,11 @@ def stops(described: Parameter, default: float) -> list[float]:
     """Logarithmic if the default would otherwise be squeezed against the lower end."""
     assert described.bounds
     low, high = described.bounds
-    values = np.linspace(low, high, STOPS)
     if default > 0 and low >= 0 and high >= 6 * default:
-        values = np.geomspace(low or default / 30, high, STOPS)
-    rounded = (round(v) if described.kind is int else float(f"{v:.2g}") for v in values)
+        values = [float(f"{v:.2g}") for v in np.geomspace(low or default / 30, high, STOPS)]
+    else:
+        values = np.linspace(low, high, STOPS).round(2 - round(np.log10(high - low or 1))).tolist()
+    rounded = map(round, values) if described.kind is int else values
     return sorted({low, high, default, *(v for v in rounded if low <= v <= high)})
 
 

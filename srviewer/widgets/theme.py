@@ -17,7 +17,7 @@ FAINT = "#5a626c"
 ACCENT = "#5fb3d9"
 WORKING = "#d9b35f"
 ERROR = "#f0a39a"
-FIGURE = "#8fe388"
+ROI = "#8fe388"
 CURVES = (
     *("#ffffff", MUTED, "#e69f00", "#56b4e9", "#2fbf8f", "#f0e442", "#e08fc0", "#f0703c"),
     *("#9d8cff", "#a6e85a", "#5ae8e0", "#c9a27a"),

@@ -22,7 +22,7 @@ class Docks(dict[str, QDockWidget]):
             ("Settings", window.settings, AREA.LeftDockWidgetArea),
             ("Measurements", window.measurements, AREA.BottomDockWidgetArea),
             ("Iterations", window.convergence, AREA.RightDockWidgetArea),
-            ("Inside", window.inside, AREA.RightDockWidgetArea),
+            ("Inside", window.products, AREA.RightDockWidgetArea),
         ):
             dock = self[name] = QDockWidget(name)
             dock.setObjectName(name)
@@ -36,7 +36,7 @@ class Docks(dict[str, QDockWidget]):
             self[name].toggleViewAction().triggered.connect(partial(self._reveal, name))
         window.measurements.buttons["Hide"].clicked.connect(self["Measurements"].hide)
         window.series.wants_height.connect(self._size_series)
-        window.figures.drawn.connect(self._show_measurements)
+        window.rois.drawn.connect(self._show_measurements)
 
     def narrow(self) -> None:
         """Leave the images all the room that the side bar can spare."""

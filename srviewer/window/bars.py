@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.metrics import Score
+from srengine.system.words import counted
 from srviewer.dialogs.export import Exporter
 from srviewer.model.analysis import Analysis
 from srviewer.model.state import State
@@ -89,7 +90,7 @@ class StatusBar(QStatusBar):
 
     def _show_opening(self) -> None:
         skipped = self._state.study.skipped
-        note = f"{skipped} other file{'s' * (skipped > 1)} skipped" if skipped else ""
+        note = f"{counted(skipped, 'other file')} skipped" if skipped else ""
         self.opening.report("Opening…" if self._state.opening else note, self._state.opening)
 
     def _show_slice(self) -> None:

@@ -10,9 +10,9 @@ import srengine.study.experiments  # noqa: F401  (it notes when the program star
 from srviewer.window.actions import Actions
 
 if TYPE_CHECKING:
-    from srviewer.docks.experiments.base import Bench
-    from srviewer.docks.experiments.compare import CompareBench
-    from srviewer.docks.experiments.sweep import SweepBench
+    from srviewer.docks.experiments.base import ExperimentDock
+    from srviewer.docks.experiments.compare import CompareDock
+    from srviewer.docks.experiments.sweep import SweepDock
     from srviewer.window.main_window import MainWindow
 
 RIGHT = Qt.DockWidgetArea.RightDockWidgetArea
@@ -22,7 +22,7 @@ WIDTH = 400
 class Experiments:
     def __init__(self, window: "MainWindow") -> None:
         self._window = window
-        self._benches: list[Bench] = []
+        self._filled: list[ExperimentDock] = []
         self.docks = {name: QDockWidget(name) for name in ("Sweep", "Compare")}
         for name, dock in self.docks.items():
             dock.setObjectName(name)
@@ -31,18 +31,18 @@ class Experiments:
             dock.visibilityChanged.connect(partial(self._fill, name))  # as when it is restored
 
     @cached_property
-    def sweep(self) -> "SweepBench":
-        from srviewer.docks.experiments.sweep import SweepBench
+    def sweep(self) -> "SweepDock":
+        from srviewer.docks.experiments.sweep import SweepDock
 
-        self._place("Sweep", bench := SweepBench(self._window.state, self._window.view))
-        return bench
+        self._place("Sweep", panel := SweepDock(self._window.state, self._window.view))
+        return panel
 
     @cached_property
-    def compare(self) -> "CompareBench":
-        from srviewer.docks.experiments.compare import CompareBench
+    def compare(self) -> "CompareDock":
+        from srviewer.docks.experiments.compare import CompareDock
 
-        self._place("Compare", bench := CompareBench(self._window.state, self._window.view))
-        return bench
+        self._place("Compare", panel := CompareDock(self._window.state, self._window.view))
+        return panel
 
     def add_actions(self, menu: QMenu, actions: Actions) -> None:
         for name, text, key, meaning in (
@@ -53,7 +53,7 @@ class Experiments:
         menu.addSeparator()
 
     def show(self, name: str) -> None:
-        """As a tab of whatever is on the right already, so that the panels keep their room."""
+        """Show a dock as a tab of whatever is on the right, so that the panels keep their room."""
         window, dock = self._window, self.docks[name]
         self._fill(name, True)
         if dock.isHidden() and not dock.isFloating():
@@ -72,13 +72,13 @@ class Experiments:
         return True
 
     def shut_down(self) -> None:
-        for bench in self._benches:
-            bench.shut_down()
+        for panel in self._filled:
+            panel.shut_down()
 
     def _fill(self, name: str, visible: bool) -> None:
         if visible:
             getattr(self, name.lower())
 
-    def _place(self, name: str, bench: "Bench") -> None:
-        self._benches.append(bench)
-        self.docks[name].setWidget(bench)
+    def _place(self, name: str, panel: "ExperimentDock") -> None:
+        self._filled.append(panel)
+        self.docks[name].setWidget(panel)

@@ -1,6 +1,6 @@
 """The main window: its parts, and the ways in which files come and go.
 
-It can be shown before it is furnished, so nothing slow is imported at the top.
+It can be shown before it is populated, so nothing slow is imported at the top.
 """
 
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 
 from srengine import __version__
 from srengine.system.files import SAMPLES
+from srviewer.widgets.files import choose_target
 from srviewer.widgets.theme import Label
 
 PURPOSE = "SRViewer is for research and is not a medical device."
@@ -31,7 +32,7 @@ STEPPED_BY_KEYS = (QAbstractItemView, QAbstractSlider, QAbstractSpinBox, QComboB
 
 
 class MainWindow(QMainWindow):
-    furnished = False
+    populated = False
 
     def __init__(self, bare: bool = False) -> None:
         super().__init__()
@@ -41,13 +42,16 @@ class MainWindow(QMainWindow):
         starting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setCentralWidget(starting)
         if not bare:
-            self.furnish()
+            self.populate()
 
-    def furnish(self) -> None:
+    def populate(self) -> None:
         self._add_model()
         self._add_widgets()
         state = self.state
         self.grid.method_clicked.connect(self.settings.tune)
+        self.settings.acquisition.edge_wanted.connect(self.blur.from_edge)
+        self.settings.acquisition.blur_file_wanted.connect(self.blur.from_file)
+        self.blur.prompted.connect(self.status.showMessage)
         self.notice.dismissed.connect(lambda: self.warned.set(True))
         for signal in (state.failed, self.exporter.failed):
             signal.connect(self.banner.say)
@@ -57,7 +61,7 @@ class MainWindow(QMainWindow):
         self.warned.changed.connect(self._warn)
         state.study_changed.connect(self._follow_study)
         self.setAcceptDrops(True)
-        self.furnished = True
+        self.populated = True
 
     def open(self, paths: Sequence[Path]) -> None:
         self.publishing.open(paths)
@@ -75,20 +79,20 @@ class MainWindow(QMainWindow):
             self.open([Path(path)])
 
     def export(self) -> None:
+        from srengine.study.setups import Mode
         from srviewer.dialogs.export import ExportDialog
 
-        self.state.set_enhancing(True)  # so that what is written is what is seen
+        self.state.set_mode(Mode.ENHANCE)  # so that what is written is what is seen
         if series := self.state.series:
             dialog = ExportDialog(self.state, series, self.exporter, self)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.open()
 
     def export_degraded(self) -> None:
-        formats = "TIFF (*.tif);;PNG, rounded (*.png);;NIfTI (*.nii.gz);;NumPy (*.npy)"
-        path = QFileDialog.getSaveFileName(self, "Export as", "low-resolution.tif", formats)[0]
+        formats = {".tif": "TIFF", ".png": "PNG, rounded", ".nii.gz": "NIfTI", ".npy": "NumPy"}
+        path = choose_target(self, "Export as", "low-resolution.tif", formats)
         if path and (shown := self.state.shown):
-            series, number, _ = shown.request
-            self.exporter.start_degraded(Path(path), series.only(number), self.state.degradation)
+            self.exporter.start_degraded(path, *shown.request[:2], self.state.degradation)
 
     def screenshot(self, identified: bool = False) -> QPixmap:
         """The patient is named only if that is asked for here, whatever the screen shows."""
@@ -100,14 +104,14 @@ class MainWindow(QMainWindow):
 
     def save_screenshot(self, identified: bool = False) -> None:
         picture = self.screenshot(identified)
-        path = QFileDialog.getSaveFileName(self, "Save as", "screenshot.png", "PNG (*.png)")[0]
-        if path and not picture.save(path, None if Path(path).suffix else "PNG"):
-            self.banner.say(f"Cannot write {Path(path).name}: use a writable folder and .png.")
+        path = choose_target(self, "Save as", "screenshot.png", {".png": "PNG"})
+        if path and not picture.save(str(path)):
+            self.banner.say(f"Cannot write {path.name}: use a writable folder.")
 
     def show_actual_pixels(self) -> None:
         """One pixel of a result to one of the screen."""
         if trial := self.state.trial:
-            self.view.camera.zoom_to(1 / trial.pixel_size / self.devicePixelRatioF())
+            self.view.camera.zoom_to(1 / trial.pixel_size[0] / self.devicePixelRatioF())
 
     def about(self) -> None:
         text = f"SRViewer {__version__} compares super-resolution methods.\n\n{PURPOSE}"
@@ -120,7 +124,7 @@ class MainWindow(QMainWindow):
         return answer == QMessageBox.StandardButton.Yes
 
     def event(self, event: QEvent) -> bool:
-        if not self.furnished:
+        if not self.populated:
             return isinstance(event, QKeyEvent) or super().event(event)
         if event.type() == QEvent.Type.WindowDeactivate:  # Space is let go elsewhere
             self.view.peeking.reset()
@@ -148,7 +152,7 @@ class MainWindow(QMainWindow):
         self.open([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.furnished:
+        if not self.populated:
             return
         if not all(part.may_close() for part in (self, self.experiments, self.publishing)):
             event.ignore()
@@ -156,22 +160,24 @@ class MainWindow(QMainWindow):
         self.hide()  # a kernel that is being compiled cannot be interrupted
         for owner in (self.experiments, self.publishing, self.state):
             owner.shut_down()
-        for part in (self.analysis, self.exporter, self.series, self.supplier):
+        for part in (self.analysis, self.exporter, self.series, self.supplier, self.blur):
             part.worker.shut_down()
 
     def _add_model(self) -> None:
+        from srviewer.dialogs.blur import BlurChooser
         from srviewer.dialogs.export import Exporter
         from srviewer.dialogs.supplying import Supplier
         from srviewer.model.analysis import Analysis
-        from srviewer.model.annotations import Figures
+        from srviewer.model.annotations import Rois
         from srviewer.model.state import State
         from srviewer.model.tuner import Tuner
         from srviewer.model.view import Option, View
 
         state, view = self.state, self.view = State(), View()
-        self.figures, self.exporter = Figures(state), Exporter()
-        self.analysis = Analysis(state, view, self.figures)
+        self.rois, self.exporter = Rois(state), Exporter()
+        self.analysis = Analysis(state, view, self.rois)
         self.tuner, self.supplier = Tuner(state, view), Supplier(state, self)
+        self.blur = BlurChooser(state, view, self.rois, self)
         self.recent = Option[list[Path]]([])
         self.warned = Option(False)  # the notice about its purpose was read
 
@@ -186,11 +192,11 @@ class MainWindow(QMainWindow):
         from srviewer.window.toolbar import ToolBar
 
         state, view = self.state, self.view
-        self.grid = grid.PanelGrid(state, view, self.analysis, self.figures)
+        self.grid = grid.PanelGrid(state, view, self.analysis, self.rois)
         self.series, self.settings = series.SeriesList(state), settings.Settings(state, self.tuner)
         self.convergence = convergence.Convergence(state)
-        self.inside = products.Inside(state, self.settings)
-        self.measurements = measurements.Measurements(self.analysis, self.figures)
+        self.products = products.Products(state, self.settings)
+        self.measurements = measurements.Measurements(self.analysis, self.rois)
         self.banner, self.notice = Banner("error"), Banner("working")
         self.legend = legend.Legend(state, view)
         self.status = StatusBar(state, self.analysis, self.exporter)

@@ -1,4 +1,4 @@
-"""What is kept between runs. Whether the patient is named never is."""
+"""What is kept between runs. A level of noise and the naming of the patient never are."""
 
 import json
 from contextlib import suppress
@@ -7,34 +7,30 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from srengine.degradation import Degradation
-from srengine.methods import METHODS
-from srengine.study.protocols import PROTOCOLS
+from srengine.study.choices import each_table
 from srviewer.model.view import Option
 
 if TYPE_CHECKING:
     from srviewer.window.main_window import MainWindow
 
+FORMAT = 2
 UNUSABLE = (ValueError, TypeError, LookupError, AttributeError)  # from another version, or edited
 
 
 def save(window: "MainWindow", settings: QSettings) -> None:
-    state = window.state
-    choices = {
-        "enhancing": state.enhancing,
-        "degradations": [
-            chosen if isinstance(chosen, str) else chosen.values()
-            for chosen in (state.degradations[False], state.degradations[True])
-        ],
-        "methods": state.methods,
-        "parameters": {  # only the changed ones, so that better defaults reach everyone
-            name: parameters.changes(METHODS[name].defaults)
-            for name, parameters in state.parameters.items()
+    choices = window.state.choices
+    stored = {
+        "format": FORMAT,
+        **choices.without_images().portable().tables(),
+        # Only the changed ones, so that better defaults reach everyone.
+        "parameters": {
+            name: {key: each.plain()[key] for key in choices.setting(name).changes()}
+            for name, each in choices.parameters.items()
         },
         "recent": [str(path) for path in window.recent.value],
         **{name: option.value for name, option in _options(window).items()},
     }
-    settings.setValue("choices", json.dumps(choices))
+    settings.setValue("choices", json.dumps(stored))
     settings.setValue("geometry", window.saveGeometry())
     settings.setValue("docks", window.saveState())
     settings.sync()
@@ -42,28 +38,33 @@ def save(window: "MainWindow", settings: QSettings) -> None:
 
 def restore(window: "MainWindow", settings: QSettings) -> None:
     """Whatever cannot be used keeps its default. The window's place was restored earlier."""
-    state, choices = window.state, {}
+    stored, tables, choices = {}, {}, window.state.choices
     with suppress(*UNUSABLE):
-        choices = json.loads(str(settings.value("choices")))
-    for enhancing in (False, True):
+        stored = json.loads(str(settings.value("choices")))
+        tables = each_table(stored if "format" in stored else _from_first_format(stored))
+    for name, values in tables.items():
         with suppress(*UNUSABLE):
-            chosen = choices["degradations"][enhancing]
-            protocol = not enhancing and chosen in list(PROTOCOLS)
-            state.degradations[enhancing] = chosen if protocol else Degradation(**chosen)
-    with suppress(*UNUSABLE):
-        state.set_enhancing(choices["enhancing"] is True)
-    for name, method in METHODS.items():
-        with suppress(*UNUSABLE):
-            state.show_method(name, name in choices["methods"])
-            state.set_parameters(name, method.defaults.replace(**choices["parameters"][name]))
+            choices = choices.with_table(name, values)
+    window.state.choose(choices.portable())
     for name, option in _options(window).items():
         with suppress(*UNUSABLE):
-            option.set(type(option.value)(choices[name]))
+            option.set(type(option.value)(stored[name]))
     with suppress(*UNUSABLE):
-        window.recent.set([Path(path) for path in choices["recent"]])
-    state.choices_changed.emit()
+        window.recent.set([Path(path) for path in stored["recent"]])
     if isinstance(docks := settings.value("docks"), QByteArray):
         window.restoreState(docks)
+
+
+def _from_first_format(stored: dict[str, Any]) -> dict[str, Any]:
+    """Migrate 0.1.0's settings, where box blur with automatic noise stood for an unknown blur."""
+    tables = {**stored, "mode": "enhance" if stored.get("enhancing") else "evaluate"}
+    for mode, chosen in zip(("evaluate", "enhance"), stored["degradations"], strict=True):
+        table = tables[mode] = {"protocol": chosen} if isinstance(chosen, str) else dict(chosen)
+        if (table.get("blur"), table.get("noise")) == ("box", None):
+            table["blur"] = None
+            if mode == "evaluate":
+                tables["assumed"] = {"basis": "estimated"}
+    return tables
 
 
 def _options(window: "MainWindow") -> dict[str, Option[Any]]:

@@ -7,11 +7,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from srengine.display.maps import Map
 from srengine.io import SAMPLES
 from srengine.methods import METHODS
 from srengine.study.conventions import Convention
-from srengine.study.maps import Map
-from srengine.study.shapes import Kind
+from srengine.study.rois import Kind
+from srengine.study.setups import Mode
 from srviewer.dialogs.training import TrainingDialog
 from srviewer.model.view import CT_WINDOWS
 from srviewer.panels.legend import MEANINGS
@@ -78,9 +79,7 @@ class Menus:
             menu,
             "Export &Degraded Slice…",
             window.export_degraded,
-            when=lambda: (
-                state.trial and not (state.enhancing or state.paired or window.exporter.worker.busy)
-            ),
+            when=lambda: state.trial and state.trial.simulated and not window.exporter.worker.busy,
         )
         self._actions.add(menu, "Save Scree&nshot…", window.save_screenshot, "Ctrl+Shift+S")
         self._actions.add(
@@ -113,14 +112,15 @@ class Menus:
 
     def _add_view(self, menu: QMenu) -> None:
         window, state, view, camera = self._window, self._state, self._view, self._view.camera
-        for enhancing, (mode, meaning) in zip((False, True), MODES.items(), strict=True):
+        for number, (title, meaning) in enumerate(MODES.items(), start=2):
+            mode = Mode(title.lower())
             self._actions.add_check(
                 menu,
-                mode,
-                lambda enhancing=enhancing: state.enhancing == enhancing,
-                partial(state.set_enhancing, enhancing),
+                title,
+                lambda mode=mode: state.choices.mode == mode,
+                partial(state.set_mode, mode),
                 state.choices_changed,
-                f"F{2 + enhancing}",
+                f"F{number}",
                 meaning=meaning,
             )
         menu.addSeparator()
@@ -184,8 +184,8 @@ class Menus:
             self._actions.add_check(
                 panels,
                 method.title.replace("&", "&&"),
-                lambda name=name: name in state.methods,
-                lambda name=name: state.show_method(name, name not in state.methods),
+                lambda name=name: name in state.choices.methods,
+                lambda name=name: state.show_method(name, name not in state.choices.methods),
                 state.choices_changed,
                 *([f"Alt+{number}"] if number < 10 else []),
             )
@@ -212,7 +212,7 @@ class Menus:
             move = partial(lambda step: view.move_divider(view.divider.value + step), step)
             self._actions.add(menu, f"Move Divider {key}", move, key)
         menu.addSeparator()
-        for kind, key in zip(Map, "NDSU", strict=True):
+        for kind, key in zip(Map, "NDSUX", strict=True):
             when = evaluating if kind == Map.SSIM else None
             self._actions.add_choice(
                 menu, kind, view.map, kind, key, meaning=MEANINGS[kind], when=when
@@ -233,6 +233,6 @@ class Menus:
             meaning = "Length, profiles and edge widths." if line else "Mean, SD, bias and scores."
             self._actions.add_choice(menu, kind, tool, kind, kind[0], meaning=meaning)
         menu.addSeparator()
-        self._actions.add(menu, "Select &Next", window.figures.select_next, "Ctrl+N")
-        self._actions.add(menu, "&Delete", window.figures.delete_selected, "Del", "Backspace")
+        self._actions.add(menu, "Select &Next", window.rois.select_next, "Ctrl+N")
+        self._actions.add(menu, "&Delete", window.rois.delete_selected, "Del", "Backspace")
         self._actions.add(menu, "&Copy Table", window.measurements.copy, "Ctrl+C")

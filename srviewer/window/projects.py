@@ -12,8 +12,9 @@ from srengine.study.publishing.project import Project
 from srengine.study.publishing.saving import save, with_numbers
 from srengine.study.publishing.sources import Moved
 from srviewer.model.worker import Job, Worker
-from srviewer.window.snapshot import Loaded, Snapshots, finished, load
-from srviewer.window.writer import Writer, choose_target
+from srviewer.widgets.files import choose_target
+from srviewer.window.snapshot import Loaded, Snapshots, load
+from srviewer.window.writer import Writer
 
 if TYPE_CHECKING:
     from srviewer.window.main_window import MainWindow
@@ -42,7 +43,7 @@ class Projects:
             self._state.choices_changed,
             self._state.trial_changed,
             snapshots.figure.changed,
-            window.figures.changed,
+            window.rois.changed,
             window.grid.wipe.chosen,
         ):
             signal.connect(self._show_modified)
@@ -96,16 +97,18 @@ class Projects:
 
     def save_as(self, then: Callable[[], object] = lambda: None) -> None:
         suggestion = self.path or self._folder() / f"comparison{SUFFIX}"
-        if path := choose_target(self._window, "Save the project", suggestion, {FILTER: SUFFIX}):
+        if path := choose_target(
+            self._window, "Save the project", suggestion, {SUFFIX: "SRViewer projects"}
+        ):
             self.save_to(path, then)
 
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
-        """With the numbers of the results that are finished."""
+        """Save the project with the numbers of the results that are finished."""
         state = self._state
         if not is_project(path):
             state.failed.emit(f"A project's name must end in {SUFFIX}, unlike {path.name}.")
             return
-        project, comparison, study = self._snapshots.take(), finished(state), state.study
+        project, comparison, study = self._snapshots.take(), state.finished(), state.study
         lacking = not comparison or len(comparison.results) < len(state.entries)
 
         def write() -> None:
@@ -118,7 +121,7 @@ class Projects:
                 self._name(path, project)
             then()
 
-        note = ", without the scores of unfinished results" * lacking
+        note = ", without the scores of unfinished results" if lacking else ""
         self._writer.write(path, write, saved, note)
 
     def guard(self, proceed: Callable[[], object]) -> None:

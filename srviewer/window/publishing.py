@@ -9,13 +9,13 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from srengine.errors import InputError
-from srengine.study.publishing.calls import as_python, compare_command, replay_command
 from srengine.study.publishing.document import is_project
+from srengine.study.publishing.script import as_python
 from srviewer.dialogs.figure import FigureDialog
 from srviewer.model.worker import Worker
 from srviewer.window.actions import Actions
 from srviewer.window.projects import Projects
-from srviewer.window.snapshot import Snapshots, complete
+from srviewer.window.snapshot import Snapshots
 from srviewer.window.writer import Writer
 
 if TYPE_CHECKING:
@@ -59,13 +59,15 @@ class Publishing:
         self._guard(self._state.close)
 
     def ask_for_figure(self) -> None:
-        dialog = FigureDialog(self._state, self.snapshots, self._previewer, self._window)
+        dialog = FigureDialog(
+            self._state, self.snapshots.figure, self.snapshots.take, self._previewer, self._window
+        )
         dialog.chosen.connect(self.export_figure)
         dialog.open()
 
     def export_figure(self, path: Path) -> None:
         try:
-            write = partial(self.snapshots.take().write_figure, path, complete(self._state))
+            write = partial(self.snapshots.take().write_figure, path, self._state.complete())
         except InputError as error:
             self._state.failed.emit(str(error))
         else:
@@ -73,12 +75,12 @@ class Publishing:
 
     def copy_command(self) -> None:
         """What `srengine compare` cannot express is saved as a project, to be replayed."""
-        projects = self.projects
+        from srengine.study.experiments.command import project_command, replay_command
+
+        projects, trial = self.projects, self._state.trial
         if projects.path and not projects.modified:
             self._copy(replay_command(projects.path), "command")
-        elif command := self._state.trial and compare_command(
-            self.snapshots.take(), self._state.trial
-        ):
+        elif command := trial and project_command(self.snapshots.take(), trial.original):
             self._copy(command, "command")
         else:
             projects.offer_to_save("Only a saved project gives these numbers.", self.copy_command)
@@ -88,7 +90,7 @@ class Publishing:
             self._copy(as_python(self.snapshots.take(), trial), "script")
 
     def may_close(self) -> bool:
-        """If not yet, the window is closed again once the files and the user are ready."""
+        """Whether the window may close now. If not, it closes once files and user are ready."""
         if self._leaving or not (self._writer.worker.busy or self.projects.modified):
             return True
         self._guard(self._leave)

@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QPointF
 
 from srengine.errors import InputError
-from srengine.methods import METHODS
 from srengine.study.measuring import sources
 from srengine.study.publishing.display import Display, Window
 from srengine.study.publishing.document import Camera, View, Wipe
 from srengine.study.publishing.opening import Reopened, reopen
 from srengine.study.publishing.options import FigureOptions
-from srengine.study.publishing.project import Comparison, Project
+from srengine.study.publishing.project import Project
 from srviewer.model.slices import Request, Slice, Study, prepare
-from srviewer.model.state import State
 from srviewer.model.view import Option
 
 if TYPE_CHECKING:
@@ -28,33 +26,13 @@ class Loaded(NamedTuple):
 
 
 def load(path: Path, moved: Mapping[str, Path]) -> Loaded:
-    """For a worker. Whatever can go wrong does so here, before anything open is touched."""
+    """Read a project and prepare its slice in a worker, before anything open is touched."""
     reopened = reopen(path, moved)
-    project = reopened.project
-    first = prepare(Request(*project.shown, project.setup(project.shown)), project.methods)
+    shown, choices = reopened.project.shown, reopened.project.choices
+    first = prepare(Request(*shown, choices.setup.on(*shown)), choices.methods)
     if not first.trial:
         raise InputError(first.damage)
     return Loaded(reopened, first)
-
-
-def finished(state: State) -> Comparison | None:
-    """The results that are final, unless even the slice belongs to earlier settings."""
-    if not state.trial or state.outdated:
-        return None
-    results = {entry.title: state.results[name] for name, entry in state.entries.items()}
-    final = {title: each.outcome for title, each in results.items() if each.final and each.outcome}
-    return Comparison(state.trial, final)
-
-
-def complete(state: State) -> Comparison:
-    """Every panel's final result. Raises `InputError` if one is missing."""
-    for name, entry in state.entries.items():
-        if error := state.results[name].error:
-            raise InputError(f"{entry.title} has no result: {error}")
-    comparison = finished(state)
-    if state.busy or not comparison or len(comparison.results) < len(state.entries):
-        raise InputError("The results are not finished yet.")
-    return comparison
 
 
 class Snapshots:
@@ -75,13 +53,7 @@ class Snapshots:
             paths=list(state.study.paths),
             series=list(state.study.series),
             shown=(state.shown.request.series, state.shown.request.number),
-            methods=list(state.methods),
-            enhancing=state.enhancing,
-            evaluate=state.degradations[False],
-            enhance=state.degradations[True],
-            parameters=state.parameters,
-            extras=list(state.extras.values()),
-            pair=state.pair,
+            choices=state.choices,
             display=Display(
                 window=None if levels.curve else Window(level=levels.level, width=levels.width),
                 inverted=levels.inverted.value,
@@ -98,27 +70,15 @@ class Snapshots:
                 else None,
                 maximised=titles.get(view.maximised.value or ""),
             ),
-            marks=window.figures.marks,
+            annotations=window.rois.annotations,
             figure=self.figure.value,
         )
 
     def restore(self, project: Project, first: Slice) -> None:
-        state = self._window.state
-        state.show_study(Study(), None)  # so that no setting starts work on the old study
-        for name in list(state.extras):
-            state.remove_extra(name)
-        state.degradations |= {False: project.evaluate, True: project.enhance}
-        state.set_enhancing(project.enhancing)
-        for name in METHODS:
-            state.show_method(name, name in project.methods)
-            state.set_parameters(name, project.parameters_of(name))
-        state.show_study(Study(project.paths, project.series), first)
-        state.set_pair(project.pair)
-        for entry in project.extras:
-            state.add_extra(entry)
+        self._window.state.show_study(Study(project.paths, project.series), first, project.choices)
         self._restore_display(project.display)
         self._restore_view(project.view)
-        self._window.figures.restore(project.marks)
+        self._window.rois.restore(project.annotations)
         self.figure.set(project.figure)
 
     def _restore_display(self, display: Display) -> None:

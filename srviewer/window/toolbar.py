@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QToolBar
 
+from srengine.display.maps import Map
 from srengine.study.conventions import Convention
-from srengine.study.maps import Map
-from srengine.study.shapes import Kind
+from srengine.study.rois import Kind
 from srviewer.model.state import State
 from srviewer.model.view import View
 from srviewer.widgets.theme import Label, tip

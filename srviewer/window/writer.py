@@ -1,10 +1,8 @@
-"""Asking where a file is to go, and writing it while the window carries on."""
+"""Writing files while the window carries on."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from srviewer.model.worker import Job, Worker
 
@@ -12,22 +10,6 @@ if TYPE_CHECKING:
     from srviewer.window.main_window import MainWindow
 
 MESSAGE_MILLISECONDS = 6000
-
-
-def choose_target(
-    parent: QWidget, heading: str, suggestion: Path, suffixes: Mapping[str, str]
-) -> Path | None:
-    """`suffixes` are by the text of their filter. A name without one gets the chosen filter's."""
-    name, chosen = QFileDialog.getSaveFileName(
-        parent, heading, str(suggestion), ";;".join(suffixes)
-    )
-    if not name or Path(name).suffix.lower() in suffixes.values():
-        return Path(name) if name else None
-    path = Path(name + suffixes.get(chosen, next(iter(suffixes.values()))))
-    if path.exists():  # the file dialog asks only about the name as it was typed
-        answer = QMessageBox.question(parent, heading, f"Replace {path.name}?")
-        return path if answer == QMessageBox.StandardButton.Yes else None
-    return path
 
 
 class Writer:
@@ -60,7 +42,7 @@ class Writer:
         self.worker.submit(str(path), Job(written, done, failed))
 
     def afterwards(self, proceed: Callable[[], object]) -> None:
-        """Once all that is being written is safely on disk."""
+        """Call `proceed` once all that is being written is safely on disk."""
         self._waiting.append(proceed)
         self._release()
 

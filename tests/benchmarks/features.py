@@ -18,9 +18,9 @@ from PySide6.QtCore import QEventLoop, QTimer
 from skimage import data
 
 import srengine
+from srengine.display.maps import Map
 from srengine.study.conventions import Convention
-from srengine.study.maps import Map
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
 from srviewer import app
 from srviewer.window.main_window import MainWindow
 
@@ -114,14 +114,14 @@ def in_the_window():
             step(f"… {kind}", lambda kind=kind: view.map.set(kind))
         step("… window/level", lambda: view.levels.set(view.levels.level + 1, view.levels.width))
         step("… score the body", lambda: view.convention.set(Convention.BODY))
-        step("… measure", lambda: window.figures.add(Figure(Kind.ELLIPSE, (9, 9), (200, 200))))
+        step("… measure", lambda: window.rois.add(Roi(Kind.ELLIPSE, (9, 9), (200, 200))))
         step("… figure", lambda: publishing.export_figure(Path("window.pdf")))
         step("… save project", lambda: publishing.projects.save_to(Path("work.srproj")))
         tuned = state.parameters["amdl"].replace(nonlocal_weight=0.1)
         step(
             "… preview",
             lambda p=tuned: window.tuner.slide("amdl", p),
-            lambda: state.solver.awaiting_preview,
+            lambda: state.scheduler.awaiting_preview,
         )
         window.tuner.undo()
         view.convention.reset()

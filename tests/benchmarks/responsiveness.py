@@ -44,7 +44,7 @@ def main(scratch):
         run_until(lambda: time.perf_counter() - began > after)
         state.show_method(method, False)
         free = []  # the worker reaches this job once the cancelled one has ended
-        state.solver.worker.submit("probe", Job(lambda: [True], free.append, print))
+        state.scheduler.worker.submit("probe", Job(lambda: [True], free.append, print))
         return run_until(lambda: free)[-1]
 
     for title, path in (("first start", SAMPLES["Head MR"]), ("512² CT", SAMPLES["Abdomen CT"])):
@@ -54,7 +54,7 @@ def main(scratch):
             f"{title}: results after {ticks[-1]:.1f} s, longest stall {np.diff(ticks).max():.3f} s"
         )
 
-    methods = state.methods[1:]
+    methods = state.choices.methods[1:]
     for method in methods:
         state.show_method(method, False)
     for tiles in (1, 4):

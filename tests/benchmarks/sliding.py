@@ -8,9 +8,9 @@ import numpy as np
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEventLoop
+from srengine.methods.scheduler import SolverParameters
 
 from srengine.io import SAMPLES
-from srengine.methods.solver import SolverParameters
 from srviewer import app
 from srviewer.window.main_window import MainWindow
 

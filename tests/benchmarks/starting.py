@@ -18,8 +18,8 @@ class Watched(window.MainWindow):
         if STAGE == "window":
             os._exit(0)
 
-    def furnish(self):
-        super().furnish()
+    def populate(self):
+        super().populate()
         signal = self.state.trial_changed if STAGE == "image" else self.state.settled
         signal.connect(lambda: self.state.trial and (self.repaint(), os._exit(0)))
 

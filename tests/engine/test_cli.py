@@ -1,9 +1,11 @@
 import re
 
 import numpy as np
+import pydicom
 import pytest
 from click.testing import CliRunner
 from PIL import Image
+from scipy import special
 
 import srengine
 from srengine.cli import main
@@ -53,7 +55,9 @@ def test_methods_lists_them_and_their_parameters():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--scale", "7"], "scale must be 2, 3 or 4"),
+        (["--scale", "9"], "scale must be from 1 to 8"),
+        (["--scale", "2,2,2"], "one scale, or two"),
+        (["--edge", "2", "1", "1", "9", "9"], "a slice from 1 to 1"),
         (["--set", "iterations=many"], "iterations must be a whole number"),
         (["--set", "speed=1"], "no parameter 'speed'"),
         (["--set", "iterations"], "NAME=VALUE"),
@@ -95,3 +99,46 @@ def test_a_preset_is_the_base_for_further_settings(tmp_path, brain):
     parameters = published.replace(iterations=9).values()
     expected = srengine.reconstruct(low, "amdl", srengine.Degradation(), **parameters)
     assert np.array_equal(np.load(tmp_path / "out.npy"), expected)
+
+
+def test_upscale_estimates_once_for_a_series_and_says_what(tmp_path, brain, random):
+    stack = [brain[:48, :48] + random.normal(0, level, (48, 48)) for level in (1, 4, 9)]
+    np.save(source := tmp_path / "in.npy", stack)
+    said = run("upscale", source, tmp_path / "out.npy", "--method", "yang", "--scale", 1.5).stdout
+    found = srengine.estimate(srengine.read(source)[0], 1.5)
+    assert "estimated" in said and found.assumption() in said
+    expected = [srengine.reconstruct(image, "yang", found) for image in stack]
+    assert np.array_equal(np.load(tmp_path / "out.npy"), expected)
+
+
+def test_the_estimate_is_written_into_dicom(tmp_path):
+    run("upscale", SAMPLES["Head MR"], tmp_path / "out.dcm", "--set", "iterations=1")
+    found = srengine.estimate(srengine.read(SAMPLES["Head MR"])[0])
+    header = pydicom.dcmread(tmp_path / "out.dcm").DerivationDescription
+    assert "estimated" in header and f"{found.noise:.4g}" in header
+
+
+def test_the_blur_is_overridden_by_a_width_a_file_or_an_edge(tmp_path):
+    edge = 50 * special.erf((np.arange(40) - 19.3) / (1.2 * 2**0.5))
+    np.save(tmp_path / "in.npy", np.tile(edge, (40, 1)))
+    (tmp_path / "kernel.txt").write_text("1\n2\n1\n")
+
+    def said(*options):
+        paths = tmp_path / "in.npy", tmp_path / "out.npy"
+        return run("upscale", *paths, "--overwrite", "--set", "iterations=1", *options).output
+
+    assert said("--sigma", 0.9).startswith("×2, gaussian blur of σ 0.9, estimated")
+    assert said("--blur", "box").startswith("×2, box blur, estimated")
+    assert said("--blur", tmp_path / "kernel.txt").startswith("×2, own kernel blur")
+    measured = re.match(r"×2, gaussian blur of σ ([\d.]+)", said("--edge", 1, 10, 20, 30, 20))
+    assert float(measured[1]) == pytest.approx(2 * 1.2, rel=0.1)
+
+
+def test_each_command_has_only_the_options_that_apply():
+    helps = {name: run(name, "--help").stdout for name in ("upscale", "degrade", "train")}
+    for option, owners in {
+        "--sharpness": ["upscale"],
+        "--seed": ["degrade"],
+        "--noise ": ["upscale", "degrade"],
+    }.items():
+        assert [name for name, text in helps.items() if option in text] == owners

@@ -170,9 +170,13 @@ def test_real_low_resolution_partners_replace_the_degradation(photos, tmp_path, 
         )
     found = results("compare", photos, "--low", lows, "--methods", "bicubic")
     assert scores(found, "Bicubic") == pytest.approx(truth, abs=1e-3)
-    assert srengine.Degradation(**found["protocol"]["degradation"]).unknown
-    copied = compare_command(Selection([photos], low=lows), [], Conditions())
-    assert "--blur gaussian --noise 0" in copied
+    assert (found["protocol"]["degradation"], found["protocol"]["assumed"]["blur"]) == (
+        None,
+        "auto",
+    )
+    assert all("estimated" in row["assumed"] for row in found["images"])
+    stated = results("compare", photos, "--low", lows, "--methods", "bicubic", "--sigma", 0.7)
+    assert stated["images"][0]["assumed"].startswith("×2, gaussian blur of σ 0.7, estimated")
     assert "real low-resolution" in found["protocol"]["in_words"]["Degradation"]
 
 
@@ -250,6 +254,48 @@ def test_a_sweep_scores_every_point_and_names_the_best(photos, tmp_path, results
     assert {f"{score:.2f}" for score in ours.values()} <= words
 
 
+def test_the_methods_may_assume_other_than_the_truth(photos, results):
+    path, wrong = photos / "b.png", DEGRADATION.replace(sigma=2.4)
+    truth = DEGRADATION.crop(load(path))
+    low, quick = DEGRADATION.apply(truth), ["--set", "iterations=2"]
+    told, guessed, estimated = (
+        psnr(truth, srengine.reconstruct(low, "asds", assumed, iterations=2))
+        for assumed in (DEGRADATION, wrong, srengine.Degradation(scale=3))
+    )
+    assert told > guessed + 1
+    for word, score in {"told": told, "sigma=2.4": guessed, "estimated": estimated}.items():
+        found = results("compare", path, "--methods", "asds", *quick, "--assume", word)
+        assert scores(found, "ASDS") == pytest.approx([score], abs=1e-3)
+        assert "σ 1.6" in found["protocol"]["in_words"]["Degradation"]
+    assert "estimated" in found["protocol"]["in_words"]["Assumed"]
+    swept = results("sweep", path, "--method", "asds", *quick, "--vary", "assumed_sigma=1.6,2.4")
+    assert [mean["psnr"] for mean in swept["means"]] == pytest.approx([told, guessed], abs=1e-3)
+    assert swept["protocol"]["in_words"]["Assumed"] == "the true degradation, but sigma varied"
+
+
+def test_a_sweep_takes_fractions_and_a_ratio_for_each_axis(photos, tmp_path, results):
+    options = ["--method", "bicubic", "--vary", "scale=1.5,2x1", "--figure", tmp_path / "c.svg"]
+    found = results("sweep", photos / "b.png", *options, "--csv", tmp_path / "t.csv")
+    for mean, scale in zip(found["means"], (1.5, (2, 1)), strict=True):
+        degradation, truth = DEGRADATION.replace(scale=scale), load(photos / "b.png")
+        image = srengine.reconstruct(degradation.apply(truth), "bicubic", degradation)
+        assert mean["psnr"] == pytest.approx(psnr(truth, image, 2), abs=1e-3)
+    assert [mean["scale"] for mean in found["means"]] == [1.5, "2,1"]
+
+
+def test_each_slice_gets_its_own_noise_and_degrade_writes_the_same(photos, tmp_path, results):
+    np.save(stack := tmp_path / "stack.npy", [image := load(photos / "b.png")] * 2)
+    options = ["--noise", 5, "--seed", 3]
+    assert run("degrade", stack, tmp_path / "low.npy", *options).exit_code == 0
+    lows = np.load(tmp_path / "low.npy")
+    assert np.std(lows[0] - lows[1]) == pytest.approx(5 * 2**0.5, rel=0.2)
+    options += ["--methods", "bicubic", "--score", "0:255"]
+    truth = [psnr(image, srengine.reconstruct(low, "bicubic", DEGRADATION)) for low in lows]
+    assert scores(results("compare", stack, *options), "Bicubic") == pytest.approx(truth, abs=1e-3)
+    same = scores(results("compare", stack, *options, "--same-noise", "true"), "Bicubic")
+    assert same == pytest.approx([truth[0]] * 2, abs=1e-3)
+
+
 def test_noise_is_swept_over_a_set(photos, tmp_path, results):
     options = ["--method", "bicubic", "--vary", "noise=1:100:3:log", "--figure", tmp_path / "c.pdf"]
     truth = [
@@ -281,7 +327,14 @@ def test_every_parameter_has_values_to_suggest():
         ("sweep --vary noise=0:1:1000 --vary momentum=0:0.5:1000", "beyond the limit"),
         ("sweep --vary noise=0:1:5:log", "above 0"),
         ("sweep --vary noise=0:inf:5", "FIRST:LAST:COUNT"),
-        ("sweep --vary scale=2,5", "must be 2, 3 or 4"),
+        ("sweep --vary scale=2,9", "from 1 to 8"),
+        ("sweep --vary seed", "seed has no effect unless noise is above 0"),
+        ("sweep --vary denoising", "denoising has no effect unless noise is auto"),
+        ("sweep --vary assumed_sigma --assume blur=box", "no effect"),
+        ("sweep --vary scale --low photos", "no effect on real"),
+        ("compare --assume wrong", "told, estimated or NAME=VALUE"),
+        ("compare --assume scale=4", "cannot be assumed"),
+        ("compare --scale 2,2,2", "one scale, or two"),
         ("sweep --vary speed=1", "no 'speed'"),
         ("sweep --vary noise --vary noise", "two different"),
         ("sweep --vary sigma --blur box", "no effect"),

@@ -16,19 +16,19 @@ from scipy import ndimage
 from skimage.metrics import peak_signal_noise_ratio
 
 from srengine import Degradation, InputError
+from srengine.display.maps import Map
 from srengine.imaging.geometry import Geometry
 from srengine.io import Series
 from srengine.study.conventions import Convention
-from srengine.study.maps import Map
 from srengine.study.publishing.display import Display, Window
 from srengine.study.publishing.figure import FORMATS, draw_comparison, write_comparison
 from srengine.study.publishing.options import FigureOptions
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
 from srengine.study.trial import Enhancement, Original, Trial
 
 SVG = "{http://www.w3.org/2000/svg}"
 MARK = (255, 196, 0)
-REGION = Figure(Kind.RECTANGLE, (20, 12), (8, 4))
+REGION = Roi(Kind.RECTANGLE, (20, 12), (8, 4))
 SMALL = FigureOptions(width=90)
 
 
@@ -136,7 +136,7 @@ def test_every_format_holds_the_exact_pixels(random, channels):
 @pytest.mark.parametrize("aspect", [0.37, 1, 2.5])
 def test_insets_of_any_shape_are_whole_multiples_in_a_png(grey, insets, aspect):
     trial, _ = compared(grey, spacing=(aspect, 1))
-    region = Figure(Kind.RECTANGLE, (2, 3), (9, 8))
+    region = Roi(Kind.RECTANGLE, (2, 3), (9, 8))
     options, display = FigureOptions(insets=insets, width=60), Display(hidden=("low",))
     png = draw_comparison("png", trial, {}, region=region, options=options, display=display)
     page = np.array(Image.open(io.BytesIO(png)).convert("RGB"))
@@ -241,7 +241,7 @@ def test_bad_requests_are_refused_and_write_nothing(grey, tmp_path):
     source.write_bytes(b"mine")
     trial, results = compared(grey, files=(source,))
     unfinished = {"Half": results["Bicubic"]._replace(progress=0.5)}
-    outside = Figure(Kind.RECTANGLE, (50, 0), (60, 9))
+    outside = Roi(Kind.RECTANGLE, (50, 0), (60, 9))
     for name, given, choices, message in [
         ("a.jpg", results, {}, "must end in .png"),
         ("source.png", results, {}, "one of the inputs"),

@@ -12,6 +12,7 @@ from srengine.io import Derivation
 from srengine.methods import METHODS
 from srengine.parameters import Parameters, parameter
 from srengine.problem import Method, Step
+from srengine.study.choices import Choices
 from srengine.study.entries import Setting
 from srengine.study.experiments import pools
 from srengine.study.experiments.comparison import Comparison
@@ -83,11 +84,10 @@ def test_its_path_is_not_written_into_a_header(setting):
 
 def test_a_project_holds_its_relative_path_and_checksum(setting, image, tmp_path):
     series = read(image)
-    project = Project(
-        paths=[image], series=series, shown=(series[0], 0), methods=[], extras=[setting]
-    )
+    choices = Choices().with_extra(setting)
+    project = Project(paths=[image], series=series, shown=(series[0], 0), choices=choices)
     save(project, path := tmp_path / "p.srproj")
     assert 'weights = "Secret/w.txt"' in path.read_text()
-    assert reopen(path).project.extras == [setting]
+    assert reopen(path).project.choices == choices
     Path(setting.parameters.weights).write_text("1")
     assert "w.txt changed" in reopen(path).change

@@ -19,22 +19,24 @@ from skimage.metrics import peak_signal_noise_ratio
 import srengine
 from srengine import Degradation, InputError
 from srengine.cli.replay import replay
+from srengine.display.maps import Map
 from srengine.io import SAMPLES
 from srengine.methods import METHODS
+from srengine.study.choices import Choices
 from srengine.study.conventions import Convention
 from srengine.study.entries import Setting
-from srengine.study.maps import Map
 from srengine.study.publishing.opening import reopen
-from srengine.study.publishing.project import Mark, Project
+from srengine.study.publishing.project import Annotation, Project
 from srengine.study.publishing.saving import save, with_numbers
 from srengine.study.publishing.sources import Moved
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
+from srengine.study.setups import Setup
 from srengine.study.supplied import Supplied
 from srengine.system.files import RESOURCES
 from srengine.system.shell import quoted
 
 FORMAT_1 = Path(__file__).parent / "format-1"
-BOX = Figure(Kind.RECTANGLE, (4, 6), (20, 18))
+BOX = Roi(Kind.RECTANGLE, (4, 6), (20, 18))
 
 
 def picture(path, seed=0, size=(32, 40)):
@@ -44,10 +46,10 @@ def picture(path, seed=0, size=(32, 40)):
     return pixels
 
 
-def project_of(*paths, number=0, **choices):
+def project_of(*paths, number=0):
     series = [each for path in paths for each in srengine.read(path)]
-    choices = {"methods": ["bicubic"], "evaluate": Degradation(noise=2, seed=7)} | choices
-    return Project(paths=paths, series=series, shown=(series[number], 0), **choices)
+    choices = Choices(methods=("bicubic",), evaluate=Setup(Degradation(noise=2, seed=7)))
+    return Project(paths=paths, series=series, shown=(series[number], 0), choices=choices)
 
 
 def run(*words):
@@ -64,7 +66,7 @@ def edit(path, old, new):
 def saved(tmp_path):
     picture(tmp_path / "data" / "a.png")
     project = project_of(tmp_path / "data" / "a.png")
-    project = replace(project, marks=[Mark(project.shown, BOX, selected=True)])
+    project = replace(project, annotations=[Annotation(project.shown, BOX, selected=True)])
     save(with_numbers(project, project.run()), tmp_path / "work.srproj")
     return tmp_path / "work.srproj"
 
@@ -147,17 +149,17 @@ def test_dictionaries_and_supplied_images_travel_and_are_checked(tmp_path):
     shutil.copy(RESOURCES / "dictionaries" / "asds-patch_size=6.npz", tmp_path / "d.npz")
     project = project_of(tmp_path / "a.png")
     custom = METHODS["asds"].defaults.replace(dictionary=str(tmp_path / "d.npz"), iterations=1)
-    project = replace(
-        project,
-        extras=[
-            Setting("=Mine", "asds", custom),
-            Supplied.read(tmp_path / "net.png", *project.shown),
-        ],
-        pair=Supplied.read(tmp_path / "low.png", *project.shown),
-    )
+    pair = Supplied.read(tmp_path / "low.png", *project.shown)
+    choices = project.choices.with_setup(replace(project.choices.evaluate, pair=pair))
+    for extra in (
+        Setting("=Mine", "asds", custom),
+        Supplied.read(tmp_path / "net.png", *project.shown),
+    ):
+        choices = choices.with_extra(extra)
+    project = replace(project, choices=choices)
     save(with_numbers(project, project.run()), path := tmp_path / "p.srproj")
     assert tmp_path.name not in path.read_text("utf-8")
-    assert reopen(path).project.extras[0] == project.extras[0]
+    assert reopen(path).project.choices.settings == choices.settings
     assert "All 6 saved numbers" in run(path, "--csv", tmp_path / "n.csv").output
     assert ",'=Mine," in (tmp_path / "n.csv").read_text("utf-8")
     for name in ("d.npz", "net.png", "low.png", "a.png"):
@@ -189,7 +191,7 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     def full(descriptor):
         raise OSError(28, "No space left on device")
 
-    before, project = saved.read_bytes(), replace(reopen(saved).project, enhancing=True)
+    before, project = saved.read_bytes(), replace(reopen(saved).project, annotations=[])
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match="no space left"):
         save(project, saved)
@@ -208,14 +210,15 @@ def test_a_file_from_an_editor_gives_the_same(saved):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2\nnovel = 1", "format 2, which needs a newer SRViewer"),
-        ("format = 1", "", "lacks the line `format = 1`"),
-        ("format = 1", "format = 1\ncolour = 1", "unknown field `colour`"),
+        ("format = 2", "format = 3\nnovel = 1", "format 3, which needs a newer SRViewer"),
+        ("format = 2", "", "lacks the line `format = 2`"),
+        ("format = 2", "format = 2\ncolour = 1", "unknown field `colour`"),
         ("inverted =", "invert =", "unknown field `invert` - at `display`"),
         ("seed =", "sead =", r"in \[evaluate\], there is no parameter 'sead'"),
         ("scale = 2", "scale = 9", "scale must be from 1 to 8 within a slice, not 9"),
         ("noise = 2.0", "noise = 2,0", r"line \d+"),
         ("slice = 1", "slice = 2", "data/a.png does not have slice 2 of series 1"),
+        ("[assumed]", "[assumed]\nbasis = 'guessed'", r"in \[assumed\], the methods assume"),
         ("slice = 1", "slice = 0", "shown.slice"),
         ("source = 1", "source = 3", "there is no source 3"),
         ('"bicubic",', '"net",', "uses the method 'net', which is not installed"),
@@ -239,20 +242,55 @@ def test_format_1_stays_readable():
     """Never write this file again: it stands for those that users have."""
     project, change, note = reopen(FORMAT_1 / "everything.srproj")
     assert (change, note) == ("", "")
-    assert project.evaluate == Degradation(scale=2, blur="gaussian", sigma=1.2, noise=3, seed=11)
-    assert project.parameters["amdl"].iterations == 3 and project.pair.title == "low"
-    assert [entry.title for entry in project.extras] == ["Pinned", "network"]
+    choices, noisy = project.choices, {"noise": 3, "seed": 11, "same_noise": True}
+    assert choices.evaluate.degradation == Degradation(2, "gaussian", 1.2, **noisy)
+    assert choices.evaluate.assumption() == choices.evaluate.degradation  # of its pair
+    assert choices.enhance.degradation == Degradation(blur="box")
+    assert choices.parameters["amdl"].iterations == 3 and choices.evaluate.pair.title == "low"
+    assert [entry.title for entry in choices.extras.values()] == ["Pinned", "network"]
     assert (project.display.map, project.display.convention) == (Map.DIFFERENCE, Convention.WINDOW)
     assert (project.region, project.figure.insets, project.view.wipe.right) == (
         BOX,
         "corner",
         "Pinned",
     )
-    assert project.shown[1] == 1 and [mark.on[1] for mark in project.marks] == [1, 2]
+    assert project.shown[1] == 1 and [annotation.on[1] for annotation in project.annotations] == [
+        1,
+        2,
+    ]
     psnr = project.display.scorer(trial := project.trial(project.shown))(
         trial.result("bicubic", {}).image
     ).psnr
     assert psnr == pytest.approx(project.scores["Bicubic"]["PSNR"], abs=1e-3)
+
+
+def test_format_1_keeps_its_box_blur_and_its_one_noise(tmp_path):
+    np.save(tmp_path / "a.npy", [picture(tmp_path / "a.png")] * 2)
+    text = 'mode = "evaluate"\nmethods = ["bicubic"]\nsources = [{ path = "a.npy" }]\n'
+
+    def opened(version, evaluate):
+        (tmp_path / "p.srproj").write_text(f"format = {version}\n{text}evaluate = {evaluate}")
+        return reopen(tmp_path / "p.srproj").project
+
+    for evaluate in ("{ noise = 4 }", '{ protocol = "MCA paper, noisy" }'):
+        old, new = opened(1, evaluate), opened(2, evaluate)
+        assert (old.choices.enhance.degradation.blur, new.choices.enhance.degradation.blur) == (
+            "box",
+            None,
+        )
+        for project, same in ((old, True), (new, False)):
+            lows = [project.trial((project.series[0], index)).low for index in (0, 1)]
+            assert np.array_equal(*lows) == same
+        save(old, tmp_path / "again.srproj")
+        assert reopen(tmp_path / "again.srproj").project.choices == old.choices
+
+
+def test_replay_names_the_version_only_if_that_may_explain_a_difference(saved):
+    assert "version" not in run(saved).stderr
+    edit(saved, "noise = 2.0", "noise = 40")
+    assert "version" not in run(saved).stderr
+    edit(saved, 'program = "SRViewer ', 'program = "SRViewer 0.0.')
+    assert "saved by another version (SRViewer 0.0." in run(saved).stderr
 
 
 def test_words_are_quoted_for_windows():

@@ -14,7 +14,7 @@ from srengine.metrics import Region
 from srengine.study.conventions import body
 from srengine.study.maps import unconfirmed
 from srengine.study.measuring import measure
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
 from srengine.study.trial import Enhancement, Original, Trial
 
 
@@ -51,7 +51,7 @@ def test_the_unconfirmed_part_is_the_projection_on_the_null_space(random, blur):
 def test_agreement_is_in_the_images_units_and_leaves_padding_out(brain):
     padded = brain.copy()
     padded[:20] = -2000
-    trial = Enhancement(original(padded, padding=-2000), Degradation(scale=2))
+    trial = Enhancement(original(padded, padding=-2000), Degradation(blur="box"))
     assert trial.judge(np.kron(brain, np.ones((2, 2))) - 3) == pytest.approx((3, -3), abs=1e-4)
 
 
@@ -68,9 +68,11 @@ def test_the_body_has_its_lungs_but_no_air_padding_or_table():
 def test_an_ellipse_has_its_area_and_a_ramps_mean():
     ramp = np.add.outer(100 * np.arange(60.0), np.arange(90.0))
     trial = Enhancement(original(ramp, spacing=(2, 0.5), units="HU"), Degradation(scale=3))
-    ellipse = Figure(Kind.ELLIPSE, (70, 10), (20, 40))
+    ellipse = Roi(Kind.ELLIPSE, (70, 10), (20, 40))
     assert ellipse.extent((2, 0.5)) == (pytest.approx(np.pi * 12.5 * 30), "mm²")
-    assert ellipse.mask((180, 270), 1 / 3).sum() / 9 == pytest.approx(np.pi * 25 * 15, rel=0.005)
+    assert ellipse.mask((180, 270), (1 / 3, 1 / 3)).sum() / 9 == pytest.approx(
+        np.pi * 25 * 15, rel=0.005
+    )
     brighter = Layer(np.kron(ramp, np.ones((3, 3))) + 7, 1 / 3)
     table = measure(ellipse, trial, {"a": trial.reference}, {"b": brighter}, None).table
     rows = {name: row for name, *row in table.rows}
@@ -86,7 +88,7 @@ def test_the_width_of_a_gaussian_edge_is_2_563_sigma(ends):
     trial = Trial(original(edge(3), spacing=(2, 0.5)), Degradation(scale=2))
     layers = {"sharp": trial.reference, "soft": Layer(edge(6)), "flat": Layer(0 * edge(1))}
     layers["coarse"] = Layer(ndimage.zoom(edge(6), 0.5, order=1, grid_mode=True, mode="nearest"), 2)
-    table, distances, _ = measure(Figure(Kind.LINE, *ends), trial, layers, {}, None)
+    table, distances, _ = measure(Roi(Kind.LINE, *ends), trial, layers, {}, None)
     assert distances[-1] == pytest.approx(50)  # 30 mm across and 40 down
     widths = np.array([3, 6, np.nan, 6]) * 2.563 * 50 / 60
     assert [row[1] for row in table.rows] == pytest.approx(widths, rel=0.03, nan_ok=True)
@@ -96,7 +98,7 @@ def test_the_width_of_a_gaussian_edge_is_2_563_sigma(ends):
 @pytest.mark.parametrize("kind", Kind)
 def test_a_figure_outside_the_image_measures_nothing(brain, kind):
     trial = Trial(original(brain), Degradation(scale=2))
-    figure = Figure(kind, (-30, -30), (-5, -9))
+    figure = Roi(kind, (-30, -30), (-5, -9))
     assert not measure(figure, trial, {"a": trial.reference}, {}, trial.scorer).table.rows
 
 

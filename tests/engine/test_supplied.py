@@ -84,7 +84,7 @@ def test_sixteen_bits_are_held_against_eight(tmp_path, brain):
 
 def test_an_enlarged_scan_is_judged_by_its_misfit(brain, supply):
     series = Series("brain", brain[None])
-    enhancement = Enhancement(Original(series), Degradation())
+    enhancement = Enhancement(Original(series), Degradation(blur="box"))
     outcome = supply(np.kron(brain, np.ones((2, 2))), series).result(enhancement)
     assert (outcome.score.rms, outcome.remark) == (pytest.approx(0, abs=1e-4), "")
 
@@ -105,8 +105,16 @@ def test_a_real_low_resolution_image_is_what_the_methods_start_from(trial, suppl
     assert np.array_equal(paired.result("bicubic", {}).image, expected)
     decimated = ndimage.gaussian_filter(trial.original.image, 1.5)[::4, ::4]
     assert "shifted" in supply(decimated).trial(trial.original, Degradation()).remark
-    with pytest.raises(InputError, match="divided by 2 to 8"):
-        supply(low[1:]).scale()
+    with pytest.raises(InputError, match="divided by a ratio from 1 to 8"):
+        supply(low[1:]).trial(trial.original, Degradation())
+
+
+@pytest.mark.parametrize("scale", [1.5, 2.25, 8, (2, 1), (1.5, 4)])
+def test_a_pairs_ratio_may_be_a_fraction_or_one_for_each_axis(scale, trial, supply):
+    pair = supply(Degradation(scale).apply(trial.original.image))
+    paired = pair.trial(trial.original, Degradation())
+    assert (pair.scale, paired.remark, paired.shape) == (scale, "", paired.truth.shape)
+    assert supply(trial.original.image).result(paired).score.psnr == np.inf
 
 
 def test_the_degraded_image_is_written_exactly_and_in_its_place(tmp_path):

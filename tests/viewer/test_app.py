@@ -68,8 +68,8 @@ app.main(["--self-test"])
 def test_closing_in_the_middle_of_a_run_exits_cleanly(tmp_path):
     program = """
 class Window(window.MainWindow):
-    def furnish(self):
-        super().furnish()
+    def populate(self):
+        super().populate()
         endless = self.state.parameters["amdl"].replace(iterations=5000, tolerance=0)
         self.state.set_parameters("amdl", endless)
         self.state.result_changed.connect(self.close_if_running)

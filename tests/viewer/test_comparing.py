@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from srengine import Degradation, reconstruct
+from srengine import estimate, reconstruct
 from srengine.methods import METHODS
 
 
@@ -21,9 +21,10 @@ def test_enhance_enlarges_the_scan_and_shows_agreement_but_no_score(room, user, 
     settle(room)
     assert user.titles() == ["Acquired", "Bicubic", "ASDS", "Yang", "Proposed"]
     assert len(user.fields()) == 1
-    expected = reconstruct(volume[3], "yang", Degradation(scale=2))
+    found = estimate(room.state.series, 2)
+    expected = reconstruct(volume[3], "yang", found)
     assert np.array_equal(user.canvas("yang").item.image, expected)
-    again = user.canvas("bicubic").item.image.reshape(48, 2, 72, 2).mean(axis=(1, 3))
+    again = found.replace(noise=0).apply(user.canvas("bicubic").item.image)
     misfit = np.sqrt(np.mean((again - volume[3]) ** 2))
     assert room.grid.panels["bicubic"].caption.text() == f"data misfit {misfit:.2f} HU"
     texts = " ".join(label.text() for label in room.findChildren(QLabel) if label.isVisible())
@@ -83,7 +84,7 @@ def test_the_wipe_shows_one_image_on_each_side_of_its_divider(room, user):
 
 
 def test_difference_maps_share_one_bar_in_real_units(room, user, settle, volume):
-    results = {name: user.canvas(name).item.image for name in room.state.methods}
+    results = {name: user.canvas(name).item.image for name in room.state.choices.methods}
     user.press("1", "D")
     settle(room)
     assert (room.legend.low.text(), room.legend.high.text()) == ("-100 HU", "+100 HU")

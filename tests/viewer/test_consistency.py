@@ -7,8 +7,8 @@ from PIL import Image
 from PySide6.QtCore import QThread
 from PySide6.QtTest import QTest
 
-from srengine import read, reconstruct, steps
-from srengine.study.maps import Map
+from srengine import estimate, read, reconstruct, steps
+from srengine.display.maps import Map
 
 
 def test_five_hundred_random_actions(room, user, settle, random, scan, tmp_path, brain, qtbot):
@@ -24,15 +24,16 @@ def test_five_hundred_random_actions(room, user, settle, random, scan, tmp_path,
         """Every estimate of a fresh run, as an image and as a difference map."""
         source = sources[name].pixels[number]
         low = source if enhancing else degradation.apply(source)
+        degradation = estimate(sources[name], degradation)
         images = [step.image for step in steps(low, method, degradation, **parameters.values())]
         if enhancing:
-            return images, [degradation.apply(image) - source for image in images]
+            return images, [degradation.replace(noise=0).apply(image) - source for image in images]
         return images, [image - source for image in images]
 
     def check():
         if not (shown := state.shown):
             return
-        (series, number, setup), trial = shown.request, shown.trial
+        series, number, setup = shown.request
         for name, panel in user.panels().items():
             item = panel.canvas.item
             if name == "original":
@@ -41,10 +42,7 @@ def test_five_hundred_random_actions(room, user, settle, random, scan, tmp_path,
                 run = state.results[name].run
                 assert run.subject[:2] == (series, number)  # not even dimmed
                 if item.opacity() == 1:
-                    assert (setup.enhancing, trial.degradation) == (
-                        state.enhancing,
-                        state.degradation,
-                    )
+                    assert setup == state.setup
                     key = series.name, number, state.enhancing, state.degradation, name
                     images, maps = expected(*key, state.parameters[name])
                     allowed = images if room.view.map.value == Map.NONE else maps
@@ -79,7 +77,7 @@ def test_five_hundred_random_actions(room, user, settle, random, scan, tmp_path,
     settle(room)
     check()
     assert len(checked) > 30
-    assert all(state.results[name].final for name in state.methods)
+    assert all(state.results[name].final for name in state.choices.methods)
     result = reconstruct(
         state.trial.low, "amdl", state.degradation, **state.parameters["amdl"].values()
     )

@@ -13,7 +13,7 @@ from srengine.study.conventions import Convention
 
 @pytest.fixture
 def finish(qtbot):
-    return lambda bench: qtbot.waitUntil(lambda: not bench.busy, timeout=120_000)
+    return lambda dock: qtbot.waitUntil(lambda: not dock.busy, timeout=120_000)
 
 
 @pytest.fixture
@@ -23,9 +23,9 @@ def sweep(room, user):
     return room.experiments.sweep
 
 
-def repeated(bench, tmp_path):
+def repeated(dock, tmp_path):
     """The results of the command that the dock copies."""
-    bench.copy_button.click()
+    dock.copy_button.click()
     words = shlex.split(QApplication.clipboard().text().replace(os.sep, "/"))[1:]
     result = CliRunner().invoke(main, [*words, "--fresh", "--json", str(tmp_path / "cli.json")])
     assert result.exit_code == 0, result.output
@@ -136,3 +136,45 @@ def test_a_series_is_compared_with_a_pinned_setting(room, scan, user, finish, tm
     assert "range -700 to 900" in (tmp_path / "table.csv").read_text("utf-8")
     assert "one of the inputs" in compare.status.text()
     assert (scan / "0.dcm").read_bytes() == before
+
+
+def test_the_copied_command_has_the_metric_that_was_chosen_after_the_run(sweep, finish):
+    sweep.first.choose("iterations", "1,2")
+    sweep.start()
+    finish(sweep)
+    sweep.score.setCurrentText("SSIM")
+    sweep.copy_button.click()
+    assert "--metric ssim" in QApplication.clipboard().text()
+
+
+def test_a_sweep_of_the_assumed_blur_leaves_the_true_one(room, sweep, finish, settle):
+    low = room.state.trial.low
+    sweep.first.choose("assumed_sigma", "1,1.6")
+    sweep.start()
+    finish(sweep)
+    sweep.apply(0)
+    settle(room)
+    assert np.array_equal(room.state.trial.low, low) and room.state.trial.degradation.sigma == 1
+    score = room.state.results["amdl"].outcome.score.psnr
+    assert score == pytest.approx(sweep.experiment.means("psnr")[0], abs=1e-4)
+
+
+def test_real_images_score_the_same_in_the_window_and_the_terminal(room, volume, finish, tmp_path):
+    np.save(low := tmp_path / "low.npy", volume.reshape(7, 24, 2, 36, 2).mean(axis=(2, 4)))
+    for method in ("yang", "amdl"):
+        room.state.show_method(method, False)
+    compare = room.experiments.compare
+    compare.source.set_low(low)
+    compare.source.slices.setText("4")
+    compare.start()
+    finish(compare)
+    words = ["compare", room.state.study.paths[0], "--low", low, "--slices", 4, "--fresh"]
+    words += ["--methods", "bicubic,asds", "--set", "iterations=2", "--json", tmp_path / "o.json"]
+    CliRunner().invoke(main, list(map(str, words)))
+    for found in (
+        json.loads((tmp_path / "o.json").read_text("utf-8")),
+        repeated(compare, tmp_path),
+    ):
+        assert [mean["psnr"] for mean in found["means"]] == compare.experiment.means("psnr")
+    bicubic, asds = compare.experiment.means("psnr")
+    assert asds > bicubic

@@ -1,5 +1,6 @@
 """What is remembered, what is exported, and what a keyboard and a screen reader need."""
 
+import json
 import shutil
 from collections import Counter
 
@@ -17,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from srengine import Degradation, read, reconstruct
+from srengine import Degradation, estimate, read, reconstruct
 from srengine.learning.store import SHIPPED
 from srviewer.app import starting
 from srviewer.dialogs.export import ExportDialog
@@ -52,8 +53,7 @@ def test_settings_layout_and_recent_files_are_kept(room, user, settle, new_windo
     starting.show_in_place(later, settings)
     memory.restore(later, settings)
     assert later.size() != QSize(900, 600)
-    for name in ("enhancing", "degradations", "methods", "parameters"):
-        assert getattr(later.state, name) == getattr(room.state, name)
+    assert later.state.choices == room.state.choices
     assert later.height() == room.height()
     assert later.docks["Series"].isHidden()
     assert later.tools.convention.currentText() == "Body only"
@@ -67,13 +67,39 @@ def test_settings_layout_and_recent_files_are_kept(room, user, settle, new_windo
     "choices", ["{", "[]", '{"degradations": ["gone", {"scale": 9}], "convention": 3, "recent": 1}']
 )
 def test_unusable_settings_fall_back_to_the_defaults(empty, settings, choices):
-    before = dict(empty.state.degradations)
+    before = empty.state.choices
     settings.setValue("choices", choices)
     settings.setValue("geometry", "words")
     starting.show_in_place(empty, settings)
     memory.restore(empty, settings)
     assert empty.isMaximized()
-    assert empty.state.degradations == before
+    assert empty.state.choices == before
+
+
+@pytest.mark.parametrize(("noise", "blur"), [(None, None), (12.0, "box")])
+def test_the_first_releases_unknown_acquisition_becomes_estimated(empty, settings, noise, blur):
+    old = {"scale": 3, "blur": "box", "sigma": 1.6, "noise": noise, "seed": 0}
+    stored = {
+        "enhancing": True,
+        "degradations": ["MCA paper, noisy", old],
+        "methods": ["bicubic", "mca"],
+        "parameters": {"mca": {"stride": 1}, "gone": {}},
+    }
+    settings.setValue("choices", json.dumps(stored))
+    memory.restore(empty, settings)
+    choices = empty.state.choices
+    assert choices.setup.degradation == Degradation(scale=3, blur=blur)
+    assert (choices.evaluate.protocol, choices.methods) == ("MCA paper, noisy", ("bicubic", "mca"))
+    assert choices.parameters["mca"].stride == 1
+
+
+def test_a_chosen_box_is_remembered_and_a_level_of_noise_is_not(empty, new_window, settings):
+    empty.menus.actions["Enhance"].trigger()
+    for noise in (None, 20):
+        empty.state.assume({"blur": "box", "noise": noise})
+        memory.save(empty, settings)
+        memory.restore(later := new_window(), settings)
+        assert later.state.assumption == Degradation(blur="box")
 
 
 def test_controls_have_names_and_take_the_keyboard(room, user):
@@ -121,7 +147,7 @@ def test_export_writes_every_slice_enlarged(room, export, settle, volume):
     assert room.status.export.label.text() == "Exported 7 slices"
     [series] = read(folder)
     assert series.spacing == (0.5, 0.25)
-    expected = reconstruct(volume[5], "yang", Degradation(scale=2))
+    expected = reconstruct(volume[5], "yang", estimate(room.state.series, 2))
     assert np.abs(series.pixels[5] - expected).max() <= 1
 
 

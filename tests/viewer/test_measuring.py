@@ -48,7 +48,7 @@ def test_view_probe_and_region_agree(room, user, settle, keys):
     settle(room)
     reference = next(iter(user.table().values()))
     assert (reference["Mean (HU)"], reference["SD (HU)"]) == ("900.0", "0.0")
-    assert room.figures.selected.extent((1, 0.5))[0] == pytest.approx(12 * 9, rel=0.03)
+    assert room.rois.selected.extent((1, 0.5))[0] == pytest.approx(12 * 9, rel=0.03)
 
 
 @pytest.mark.parametrize("scaling", ["1.5", "2"])
@@ -96,7 +96,7 @@ def test_figures_stay_with_their_slice_and_can_be_moved_and_deleted(room, user, 
     first = user.table()
     user.press("Down")
     settle(room)
-    assert (room.figures.here, user.table()) == ([], {})
+    assert (room.rois.here, user.table()) == ([], {})
     user.press("Up", "Esc")
     settle(room)
     assert user.table() == first
@@ -107,4 +107,4 @@ def test_figures_stay_with_their_slice_and_can_be_moved_and_deleted(room, user, 
     settle(room)
     assert list(user.table()["Yang"]) == ["Mean (HU)", "SD (HU)", "Bias (HU)"]
     user.press("Del")
-    assert (room.figures.here, user.table()) == ([], {})
+    assert (room.rois.here, user.table()) == ([], {})

@@ -11,8 +11,7 @@ from PySide6.QtWidgets import QApplication
 
 from srengine import reconstruct
 from srengine.io import SAMPLES, Contents, read
-from srviewer.model import scheduler as solver
-from srviewer.model import slices
+from srviewer.model import scheduler, slices
 
 KEYS = Qt.KeyboardModifier
 
@@ -53,14 +52,16 @@ def test_neighbours_are_ready_ahead_and_a_far_slice_comes_with_bicubic(room, use
 
 def test_the_cache_keeps_to_its_budget(new_window, settle, scan, volume, monkeypatch):
     budget = 12 * volume[0].astype(np.float32).nbytes  # less than the results of all slices
-    monkeypatch.setattr(solver, "CACHE_BYTES", budget)
+    monkeypatch.setattr(scheduler, "CACHE_BYTES", budget)
     window = new_window()
     window.open([scan])
     settle(window)
     for number in range(7):
         window.state.set_slice(number)
         settle(window)
-        assert 0 < sum(kept.image.nbytes for kept in window.state.solver.cache.values()) <= budget
+        assert (
+            0 < sum(kept.image.nbytes for kept in window.state.scheduler.cache.values()) <= budget
+        )
 
 
 def test_a_damaged_slice_is_marked_and_the_others_stay_usable(room, user, settle, scan, volume):

@@ -16,15 +16,16 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from srengine import Degradation
 from srengine.cli.replay import replay
+from srengine.display.maps import Map
 from srengine.study.conventions import Convention
-from srengine.study.maps import Map
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
+from srengine.study.setups import Mode
 from srengine.study.supplied import Supplied
 from srviewer.app import unattended
 from srviewer.dialogs.figure import FigureDialog
 
-BOX = Figure(Kind.RECTANGLE, (40, 10), (62, 26))
-LINE = Figure(Kind.LINE, (30, 18), (50, 18))
+BOX = Roi(Kind.RECTANGLE, (40, 10), (62, 26))
+LINE = Roi(Kind.LINE, (30, 18), (50, 18))
 
 
 @pytest.fixture
@@ -89,7 +90,7 @@ def supply(window, path, pixels):
 
 def test_a_project_comes_back_whole(desk, user, new_window, scan, volume, tmp_path, wait, choose):
     state, view = desk.state, desk.view
-    desk.figures.add(LINE)
+    desk.rois.add(LINE)
     state.set_slice(5)
     state.set_degradation(Degradation(scale=2, noise=4, seed=3))
     wait(desk)
@@ -97,9 +98,9 @@ def test_a_project_comes_back_whole(desk, user, new_window, scan, volume, tmp_pa
     state.set_parameters("asds", state.parameters["asds"].replace(iterations=1))
     state.add_extra(supply(desk, tmp_path / "net.npy", volume[5] + 3))
     state.set_pair(supply(desk, tmp_path / "low.npy", volume[5, ::2, ::2]))
-    desk.figures.add(BOX)
-    desk.figures.add(LINE)
-    desk.figures.select(0)
+    desk.rois.add(BOX)
+    desk.rois.add(LINE)
+    desk.rois.select(0)
     view.convention.set(Convention.WINDOW)
     view.map.set(Map.DIFFERENCE)
     view.camera.zoom_to(20)
@@ -121,8 +122,8 @@ def test_a_project_comes_back_whole(desk, user, new_window, scan, volume, tmp_pa
     wait(other)
     assert not other.banner.isVisible() and not other.isWindowModified()
     assert other.recent.value == [path] and scores(other) == scores(desk) and len(scores(desk)) == 4
-    assert other.state.parameters == state.parameters and other.state.trial.paired
-    assert (other.figures.here, other.figures.selected) == ([BOX, LINE], BOX)
+    assert other.state.parameters == state.parameters and other.state.setup.pair
+    assert (other.rois.here, other.rois.selected) == ([BOX, LINE], BOX)
     assert (
         other.analysis.measurement.table.tab_separated()
         == desk.analysis.measurement.table.tab_separated()
@@ -235,7 +236,7 @@ def test_a_moved_source_is_located_and_a_changed_one_named(named, scan, tmp_path
 
 
 def test_a_screenshot_of_a_project_waits_for_its_results(desk, new_window, tmp_path, wait):
-    desk.state.set_enhancing(True)
+    desk.state.set_mode(Mode.ENHANCE)
     wait(desk)
     desk.publishing.projects.save_to(tmp_path / "work.srproj")
     wait(desk)
@@ -249,7 +250,7 @@ def test_the_copied_script_gives_the_windows_numbers(
     desk, volume, tmp_path, wait, enhancing, capsys
 ):
     state = desk.state
-    state.set_enhancing(enhancing)
+    state.set_mode(Mode.ENHANCE if enhancing else Mode.EVALUATE)
     wait(desk)
     if not enhancing:
         name = "it's net.npy" if os.name == "nt" else 'it\'s "net".npy'  # Windows allows no "
@@ -265,7 +266,7 @@ def test_the_copied_script_gives_the_windows_numbers(
 
 
 def test_the_copied_command_gives_the_windows_numbers(desk, user, scan, tmp_path, wait, choose):
-    desk.state.set_degradation("Proposed paper, noisy")
+    desk.state.set_protocol("Proposed paper, noisy")
     desk.open([shutil.copytree(scan, tmp_path / "it's a $HOME; `scan` & co")])
     wait(desk)
     desk.state.pin("asds")
@@ -281,7 +282,7 @@ def test_the_copied_command_gives_the_windows_numbers(desk, user, scan, tmp_path
         f"{s.psnr:.2f}" in output and f"{s.ssim:.4f}" in output for s in scores(desk).values()
     )
 
-    desk.state.set_enhancing(True)  # which `compare` does not do
+    desk.state.set_mode(Mode.ENHANCE)  # which `compare` does not do
     wait(desk)
     user.press("Ctrl+Shift+C")
     choose(tmp_path / "my work.srproj")

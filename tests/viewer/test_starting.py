@@ -5,17 +5,17 @@ from srviewer.window import memory
 from srviewer.window.main_window import MainWindow
 
 
-def test_a_window_that_is_furnished_on_screen_is_laid_out_like_any(
+def test_a_window_that_is_populated_on_screen_is_laid_out_like_any(
     room, scan, qtbot, settle, tmp_path
 ):
-    def furnished_late(settings):
+    def populated_late(settings):
         late = MainWindow(bare=True)
         qtbot.addWidget(late)
         late.resize(room.size())
         with qtbot.waitExposed(late):
             late.show()
         QTest.keyClick(late, " ")
-        late.furnish()
+        late.populate()
         memory.restore(late, settings)
         late.open([scan])
         settle(late)
@@ -28,8 +28,8 @@ def test_a_window_that_is_furnished_on_screen_is_laid_out_like_any(
         ], window.grid.size()
 
     settings = QSettings(str(tmp_path / "settings.ini"), QSettings.Format.IniFormat)
-    assert layout(furnished_late(settings)) == layout(room)
+    assert layout(populated_late(settings)) == layout(room)
     room.docks["Inside"].toggleViewAction().trigger()
     expected = layout(room)
     memory.save(room, settings)
-    assert layout(furnished_late(settings)) == expected
+    assert layout(populated_late(settings)) == expected

@@ -89,7 +89,7 @@ def test_a_click_on_a_slider_goes_there_in_one_step(room):
 def test_undo_and_redo_cover_parameters_and_the_degradation(room, user, settle):
     state, form = room.state, room.settings.forms["amdl"]
     user.type_into(form.editors["neighbours"], "9")
-    user.type_into(room.settings.degradation.editors["noise"], "4")
+    user.type_into(room.settings.acquisition.simulated.editors["noise"], "4")
     settle(room)
     room.grid.setFocus()
 
@@ -113,7 +113,7 @@ def test_a_pin_keeps_its_parameters_on_every_slice(room, user, settle):
     state.step_slice(1)
     settle(room)
     assert user.titles()[-2:] == ["Proposed (Max_Iter=3)", "Proposed (Max_Iter=3) 2"]
-    name = next(iter(state.extras))
+    name = next(iter(state.choices.extras))
     assert np.array_equal(state.results[name].outcome.image, fresh(state, "amdl", pinned))
     user.click(room.settings.extras.rows[name].buttons["Use"])
     assert state.parameters["amdl"] == pinned
@@ -148,15 +148,15 @@ def test_the_plots_show_each_iteration_and_end_on_the_panels_score(room, user, s
 
 def test_the_look_inside_follows_the_method_being_tuned(room, user, settle):
     user.press("F11")
-    inside = room.inside
-    inside.choose("Pyramid 4")
-    assert inside.item.image.shape == (48, 72)
+    products = room.products
+    products.choose("Pyramid 4")
+    assert products.item.image.shape == (48, 72)
     room.settings.tune("mca")
-    assert "Tick this method" in inside.note.text()
+    assert "Tick this method" in products.note.text()
     room.state.show_method("mca", True)
     settle(room)
-    inside.choose("Texture")
-    assert inside.item.image.shape == (16, 24)
+    products.choose("Texture")
+    assert products.item.image.shape == (16, 24)
 
 
 @pytest.fixture
@@ -173,7 +173,7 @@ def bring(room, tmp_path, qtbot, settle):
 def test_another_programs_result_becomes_a_panel_of_its_slice(room, user, bring, settle):
     state, image = room.state, room.state.results["yang"].outcome.image
     bring(image)
-    [name] = state.extras
+    [name] = state.choices.extras
     assert user.titles()[-1] == "net"
     assert user.panels()[name].caption.text() == user.panels()["yang"].caption.text()
     state.step_slice(1)
@@ -185,7 +185,7 @@ def test_another_programs_result_becomes_a_panel_of_its_slice(room, user, bring,
     bring(image[1:])
     assert "72×47 pixels" in list(user.panels().values())[-1].notice.text()
     room.state.close()
-    assert not state.extras
+    assert not state.choices.extras
 
 
 def test_a_real_low_resolution_image_is_paired_with_its_slice(room, user, bring, volume, settle):
@@ -194,13 +194,13 @@ def test_a_real_low_resolution_image_is_paired_with_its_slice(room, user, bring,
     assert "divided by" in room.banner.message.text()
     bring(low, room.supplier.pair)
     assert np.array_equal(state.trial.low, low)
-    assert state.trial.degradation.unknown
-    assert not room.settings.degradation.editors["scale"].isVisible()
+    assert set(state.trial.degradation.estimated) == {"blur", "noise"}
+    assert not room.settings.acquisition.simulated.editors["scale"].isVisible()
     state.step_slice(1)
     settle(room)
-    assert not state.trial.paired
-    assert room.settings.degradation.editors["scale"].isVisible()
+    assert not state.setup.pair
+    assert room.settings.acquisition.simulated.editors["scale"].isVisible()
     state.step_slice(-1)
     user.click(room.settings.extras.rows["pair"].buttons["Remove"])
     settle(room)
-    assert not state.trial.paired
+    assert not state.setup.pair

@@ -14,7 +14,7 @@ def test_three_hundred_random_actions(room, user, settle, random, volume):
 
     @cache
     def expected(number, degradation, setting):
-        low = degradation.apply(volume[number])
+        low = degradation.apply(volume[number], number)
         return reconstruct(low, setting.method, degradation, **setting.parameters.values())
 
     def check():
@@ -34,10 +34,10 @@ def test_three_hundred_random_actions(room, user, settle, random, volume):
         slider.setSliderDown(False)
 
     def pin_or_remove():
-        if len(state.extras) < 2:
+        if len(state.choices.extras) < 2:
             room.settings.pin()
         else:
-            state.remove_extra(str(random.choice(list(state.extras))))
+            state.remove_extra(str(random.choice(list(state.choices.extras))))
 
     actions = [
         *[slide] * 3,

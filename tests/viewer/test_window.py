@@ -25,7 +25,7 @@ def drop(window, path):
 def test_six_panels_show_the_engines_results_with_their_scores(window, user):
     assert user.titles() == ["Original", "LR", "Bicubic", "ASDS", "Yang", "Proposed"]
     trial = window.state.trial
-    for name in window.state.methods:
+    for name in window.state.choices.methods:
         expected = reconstruct(trial.low, name, trial.degradation)
         score, panel = Scorer(trial.truth, border=3)(expected), window.grid.panels[name]
         assert np.array_equal(panel.canvas.item.image, expected)
@@ -79,18 +79,18 @@ def test_a_value_out_of_bounds_gets_a_sentence_and_changes_nothing(window, user)
 
 
 def test_a_protocol_sets_the_degradation_and_its_noise_follows_the_image(window, settle):
-    window.settings.protocol.setFocus()
-    QTest.keyClick(window.settings.protocol, Qt.Key.Key_End)
+    window.settings.acquisition.protocol.setFocus()
+    QTest.keyClick(window.settings.acquisition.protocol, Qt.Key.Key_End)
     settle(window)
     assert window.grid.panels["low"].canvas.item.image.shape == (128, 128)
     assert window.state.degradation.noise == pytest.approx(5 * 215 / 255, rel=1e-3)
     QTest.keyClick(window, Qt.Key.Key_4, CONTROL)
     settle(window)
-    assert window.settings.degradation.editors["noise"].text() == "5"
+    assert window.settings.acquisition.simulated.editors["noise"].text() == "5"
     assert window.grid.panels["amdl"].canvas.item.image.shape == (512, 512, 3)
-    window.settings.degradation.editors["scale"].setFocus()
-    QTest.keyClick(window.settings.degradation.editors["scale"], Qt.Key.Key_Down)
-    assert window.settings.protocol.currentIndex() == -1
+    window.settings.acquisition.simulated.editors["scale"].setFocus()
+    QTest.keyClick(window.settings.acquisition.simulated.editors["scale"], Qt.Key.Key_Down)
+    assert window.settings.acquisition.protocol.currentIndex() == -1
 
 
 def test_unticking_a_method_removes_its_panel(window, user):

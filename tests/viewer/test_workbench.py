@@ -5,7 +5,7 @@ import csv
 from click.testing import CliRunner
 
 from srengine.cli import main
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
 
 
 def test_sweep_apply_pin_export_save_and_reopen(room, user, new_window, qtbot, settle, tmp_path):
@@ -30,7 +30,7 @@ def test_sweep_apply_pin_export_save_and_reopen(room, user, new_window, qtbot, s
     title = f"Proposed (Max_Iter={room.state.parameters['amdl'].iterations})"
     user.press("Ctrl+P")
     room.menus.actions["Undo"].trigger()
-    room.figures.add(Figure(Kind.RECTANGLE, (40, 10), (62, 26)))
+    room.rois.add(Roi(Kind.RECTANGLE, (40, 10), (62, 26)))
     settle(room)
     before = captions(room)
     assert before[title].startswith(best)

@@ -1,17 +1,24 @@
 """The values that a sweep gives one parameter."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.parameters import Parameter, Parameters
+from srengine.study.assumption import ASSUMABLE
+from srengine.study.setups import Setup
 
 MOST_POINTS = 2500
 SYNTAX = "a list such as 1,2,5, or FIRST:LAST:COUNT, or FIRST:LAST:COUNT:log"
+ASSUMED = "assumed_"  # before the name of a field that the methods are told
+
+AnySetup = TypeVar("AnySetup", bound=Setup)
 
 
 class Axis(NamedTuple):
@@ -22,7 +29,7 @@ class Axis(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, parameters: Parameters) -> Self:
-        """From NAME=VALUES. NAME alone takes the values that `suggestion` gives."""
+        """Read NAME=VALUES. NAME alone takes the values that `suggestion` gives."""
         name, equals, values = (part.strip() for part in text.partition("="))
         known = variables(parameters)
         if name not in known:
@@ -55,7 +62,7 @@ class Axis(NamedTuple):
     @property
     def numeric(self) -> bool:
         """Whether the values have places on a line."""
-        return bool(self.parameter.bounds) and None not in self.values
+        return bool(self.parameter.bounds) and all(isinstance(v, int | float) for v in self.values)
 
     @property
     def logarithmic(self) -> bool:
@@ -67,9 +74,35 @@ class Axis(NamedTuple):
 
 
 def variables(parameters: Parameters) -> dict[str, Parameter]:
-    """A method's parameters, then the degradation's. Files are not swept."""
+    """A method's parameters, then the degradation's, then the assumed ones. Files are not swept."""
     own = {p.name: p for p in parameters.describe() if p.choices or p.kind not in (str, Path)}
-    return own | {p.name: p for p in Degradation.describe() if p.name not in own}
+    shared = [p for p in Degradation.describe() if p.name != "same_noise"]
+    shared += (
+        replace(p, name=ASSUMED + p.name, label=f"Assumed {p.label.lower()}")
+        for p in map(Degradation.find, ("blur", "sigma", "bandwidth", "noise"))
+    )
+    return own | {p.name: p for p in shared if p.name not in own}
+
+
+def is_assumed(name: str, real: bool) -> bool:
+    """Whether a sweep of `name` changes only what is assumed. `real` images have no other."""
+    return name.startswith(ASSUMED) or name in (ASSUMABLE if real else ("sharpness", "denoising"))
+
+
+def at_point(
+    setup: AnySetup, changes: Mapping[str, Any], value_range: tuple[float, float], real: bool
+) -> AnySetup:
+    """`setup` at one point of a sweep."""
+    assumed, true = {}, {}
+    for name, value in changes.items():
+        if is_assumed(name, real):
+            assumed[name.removeprefix(ASSUMED)] = value
+        else:
+            true[name] = value
+    if true:
+        degradation = setup.degradation_at(value_range).replace(**true)
+        setup = replace(setup, degradation=degradation, protocol="")
+    return setup.assuming(assumed)
 
 
 def suggestion(described: Parameter, current: Any, span: float = 255) -> str:
@@ -77,13 +110,18 @@ def suggestion(described: Parameter, current: Any, span: float = 255) -> str:
     if not described.bounds:
         return ",".join(map(described.format, described.choices or (False, True)))
     low, high = described.bounds
-    if described.name == "noise":
+    if described.name == "scale":
+        return "2,3,4"
+    current = max(current) if isinstance(current, tuple) else current
+    if described.name.removeprefix(ASSUMED) == "noise":
         return f"0:{float(f'{span / 25:.1g}'):g}:6"
     if described.name == "seed":
         return "0:4:5"
-    if not current or (described.kind is int and high - low < 8):
+    if not current or described.name == "sharpness" or (described.kind is int and high - low < 8):
         high = min(high, low + 8 if described.kind is int else high)
         return f"{low:g}:{high:g}:{min(int(high - low) + 1, 9) if described.kind is int else 6}"
+    if described.name == f"{ASSUMED}sigma":  # too wide a guess soon fails altogether
+        return f"{current / 2:.4g}:{min(current * 1.5, high):.4g}:5"
     return f"{max(current / 4, low):.4g}:{min(current * 4, high):.4g}:7:log"
 
 

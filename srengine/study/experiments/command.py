@@ -1,14 +1,41 @@
-"""The command line that repeats an experiment."""
+"""The command line that repeats an experiment or a project."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from srengine import methods
-from srengine.parameters import Parameters
+from srengine.degradation import TRIAL_DEFAULT
+from srengine.study.assumption import Basis
 from srengine.study.entries import Setting
 from srengine.study.experiments.conditions import Conditions, Scoring
 from srengine.study.experiments.selection import Selection
+from srengine.study.publishing.project import Project
+from srengine.study.setups import Mode
+from srengine.study.trial import Original
 from srengine.system.shell import quoted
+
+
+def replay_command(path: Path) -> str:
+    return quoted(["srengine", "replay", str(path.absolute())])
+
+
+def project_command(project: Project, original: Original) -> str | None:
+    """The `compare` command for the slice that is shown, if that can say all of its choices."""
+    (series, index), choices, [path, *more] = project.shown, project.choices, project.paths
+    supplied = len(choices.entries(project.shown)) > len(choices.settings)
+    real = choices.mode == Mode.ENHANCE or choices.setup.on(series, index).pair
+    if real or supplied or more or not choices.methods:
+        return None
+    several = len(project.series) > 1 or path.is_dir()  # a folder may come to hold more
+    selection = Selection(
+        [path],
+        project.series.index(series) + 1 if several else None,
+        str(index + 1) if len(series.pixels) > 1 else "all",
+    )
+    scoring = Scoring(project.display.convention, project.display.window_on(original).span)
+    return compare_command(selection, choices.settings, Conditions.of(choices.evaluate, scoring))
 
 
 def compare_command(
@@ -18,7 +45,7 @@ def compare_command(
     words = ["--methods", ",".join(each.method for each in plain)]
     for setting in settings:
         if setting in plain:
-            words += (w for s in _changes(setting) for w in ("--set", f"{setting.method}.{s}"))
+            words += _options("--set", [f"{setting.method}.{s}" for s in _changes(setting)])
         else:
             words += ["--pin", setting.title, shlex.join([setting.method, *_changes(setting)])]
     for title, path in selection.others.items():
@@ -29,31 +56,43 @@ def compare_command(
 def sweep_command(
     selection: Selection, setting: Setting, vary: Sequence[str], conditions: Conditions, metric: str
 ) -> str:
-    words = ["--method", setting.method]
-    words += (word for text in vary for word in ("--vary", text))
-    words += (word for change in _changes(setting) for word in ("--set", change))
-    words += ["--metric", metric] * (metric != "psnr")
+    words = ["--method", setting.method, *_options("--vary", vary)]
+    words += _options("--set", _changes(setting))
+    if metric != "psnr":
+        words += ["--metric", metric]
     return _command("sweep", selection, conditions, words)
 
 
 def _command(name: str, selection: Selection, conditions: Conditions, own: Sequence[str]) -> str:
     words = ["srengine", name, *(str(path.absolute()) for path in selection.paths)]
-    words += ["--series", str(selection.series)] * bool(selection.series)
-    words += ["--slices", selection.slices] * (selection.slices != "all")
-    words += ["--low", str(selection.low.absolute())] if selection.low else []
-    words += own
-    words += ["--protocol", conditions.protocol] * bool(conditions.protocol)
-    for key, text in _differing(conditions.degradation, selection.unstated_degradation()):
-        words += [f"--{key.replace('_', '-')}", text] * (key == "seed" or not conditions.protocol)
-    words += [f"--score={conditions.scoring.format()}"] * (conditions.scoring != Scoring())
+    if selection.low:
+        conditions = _without_simulation(conditions)
+    options = {
+        "series": str(selection.series or ""),
+        "slices": "" if selection.slices == "all" else selection.slices,
+        "low": str(selection.low.absolute()) if selection.low else "",
+        "protocol": conditions.protocol,
+    }
+    for key, value in conditions.degradation.changes(TRIAL_DEFAULT).items():
+        options[key.replace("_", "-")] = TRIAL_DEFAULT.find(key).format(value)
+    words += (word for key, text in options.items() if text for word in (f"--{key}", text))
+    words += [*_options("--assume", conditions.assumed.words()), *own]
+    if conditions.scoring != Scoring():
+        words.append(f"--score={conditions.scoring.format()}")
     return quoted(words)
 
 
+def _without_simulation(conditions: Conditions) -> Conditions:
+    """Beside `--low`, a degradation's options would count as assumed."""
+    if conditions.assumed.basis == Basis.TOLD:
+        return conditions
+    return replace(conditions, degradation=TRIAL_DEFAULT, protocol="")
+
+
+def _options(option: str, values: Sequence[str]) -> list[str]:
+    return [word for value in values for word in (option, value)]
+
+
 def _changes(setting: Setting) -> list[str]:
-    defaults = methods.find(setting.method).defaults
-    return [f"{name}={text}" for name, text in _differing(setting.parameters, defaults)]
-
-
-def _differing(chosen: Parameters, defaults: Parameters) -> Iterator[tuple[str, str]]:
-    for name, value in chosen.changes(defaults).items():
-        yield name, chosen.find(name).format(value)
+    changes = replace(setting, parameters=setting.parameters.map_files(Path.absolute)).changes()
+    return [f"{name}={setting.parameters.find(name).format(v)}" for name, v in changes.items()]

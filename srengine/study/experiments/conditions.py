@@ -1,15 +1,13 @@
 """How each image of an experiment is degraded and scored."""
 
 import math
-import re
 from dataclasses import dataclass
 from typing import Self
 
-from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.metrics import Scorer
 from srengine.study.conventions import Convention, scorer_for
-from srengine.study.protocols import PROTOCOLS
+from srengine.study.setups import Setup
 from srengine.study.trial import Trial
 
 WORDS = {"papers": Convention.PAPERS, "body": Convention.BODY}
@@ -19,6 +17,10 @@ WORDS = {"papers": Convention.PAPERS, "body": Convention.BODY}
 class Scoring:
     convention: Convention = Convention.PAPERS
     window: tuple[float, float] = (0, 0)  # for that convention alone
+
+    def __post_init__(self) -> None:
+        if self.convention != Convention.WINDOW:
+            object.__setattr__(self, "window", (0, 0))
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -54,26 +56,12 @@ class Scoring:
 
 
 @dataclass(frozen=True)
-class Conditions:
-    """With a `protocol`, whose noise follows each image's range, `degradation` gives the seed."""
+class Conditions(Setup):
+    """A setup of Evaluate mode, and how its results are scored."""
 
-    degradation: Degradation = TRIAL_DEFAULT
-    protocol: str = ""
     scoring: Scoring = Scoring()
 
-    def __post_init__(self) -> None:
-        if self.protocol:
-            names = {_letters(name): name for name in PROTOCOLS}
-            if _letters(self.protocol) not in names:
-                known = ", ".join(map(repr, PROTOCOLS))
-                raise InputError(f"There is no protocol {self.protocol!r}; there are {known}.")
-            object.__setattr__(self, "protocol", names[_letters(self.protocol)])
-
-    def at(self, value_range: tuple[float, float] = (0, 255)) -> Degradation:
-        if not self.protocol:
-            return self.degradation
-        return PROTOCOLS[self.protocol].degradation(value_range).replace(seed=self.degradation.seed)
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())
+    @classmethod
+    def of(cls, setup: Setup, scoring: Scoring) -> Self:
+        """Conditions from `setup`, but for its pair, which an experiment's selection gives."""
+        return cls(setup.degradation, setup.protocol, scoring, assumed=setup.assumed)

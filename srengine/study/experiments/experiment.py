@@ -4,20 +4,25 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, Self
 
 from srengine import __version__, methods
+from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.learning.store import fetch
 from srengine.problem import LearningParameters
+from srengine.study.assumption import Basis
 from srengine.study.entries import Setting
+from srengine.study.experiments.axes import ASSUMED, at_point, is_assumed
 from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.running import Scored, run
 from srengine.study.experiments.selection import Selection
 from srengine.study.experiments.task import Mark
-from srengine.study.trial import Original, Trial
+from srengine.study.setups import EIGHT_BITS
+from srengine.study.trial import Original, Trial, as_simulated
 from srengine.tables.report import Record, Report
 from srengine.tables.table import Column
 
@@ -65,10 +70,17 @@ class Experiment(ABC):
         self.marks[scored.case][scored.variant] = scored.mark
 
     def trial(self, original: Original, changes: Mapping[str, Any]) -> Trial:
-        degradation = self.conditions.at(original.value_range).replace(**changes)
-        if low := self.images.low:
-            return low.find(original.series, original.index).trial(original, degradation)
-        return Trial(original, degradation)
+        low = self.images.low
+        setup = at_point(self.conditions, changes, original.value_range, real=bool(low))
+        pair = low.find(original.series, original.index) if low else None
+        trial = replace(setup, pair=pair).trial(original)
+        assert isinstance(trial, Trial)
+        return trial
+
+    def assumption(self, changes: Mapping[str, Any]) -> Degradation:
+        """What the methods are told of an 8-bit image, but for the scale of a real one."""
+        real = bool(self.images.low)
+        return at_point(self.conditions, changes, EIGHT_BITS, real).assumption(real=real)
 
     def counted(self) -> list[int]:
         """The images that every variant has scored. All means are over these."""
@@ -79,7 +91,7 @@ class Experiment(ABC):
         ]
 
     def means(self, metric: str, cases: Sequence[int] | None = None) -> list[float]:
-        """For each variant, or NaN."""
+        """Each variant's mean over `cases`, by default the counted ones; NaN without any."""
         cases = self.counted() if cases is None else cases
         return [
             fmean(getattr(self.marks[case].get(variant, Mark()), metric) for case in cases)
@@ -105,7 +117,7 @@ class Experiment(ABC):
 
     @abstractmethod
     def report(self) -> Report:
-        """Of what is finished so far."""
+        """The tables and the protocol of what is finished so far."""
 
     @abstractmethod
     def figures(self, path: Path) -> list[Path]:
@@ -118,10 +130,13 @@ class Experiment(ABC):
         self, settings: Sequence[Setting], varied: Collection[str] = ()
     ) -> dict[str, str]:
         counted, count = len(self.counted()), len(self.images.cases)
-        unfinished = f"; unfinished, with {self.done} of {self.size} runs" * (self.done < self.size)
+        images = f"means over {counted} of {count}"
+        if self.done < self.size:
+            images += f"; unfinished, with {self.done} of {self.size} runs"
         return {
-            "Images": f"means over {counted} of {count}{unfinished}",
+            "Images": images,
             "Degradation": self._degradation(varied),
+            "Assumed": self._assumed(varied),
             "Scoring": self._scoring(),
             "Parameters": "; ".join(self._parameters(each, varied) for each in settings),
             "Time": self._timing(),
@@ -133,7 +148,8 @@ class Experiment(ABC):
         return {
             "version": __version__,
             "protocol": self.conditions.protocol or None,
-            "degradation": self.conditions.at().values(),
+            "degradation": None if self.images.low else self.conditions.degradation_at().plain(),
+            "assumed": self.assumption({}).plain(),
             "noise_in_255ths_of_range": bool(self.conditions.protocol),
             "real_low_resolution": bool(self.images.low),
             "scoring": self.conditions.scoring.format(),
@@ -151,6 +167,7 @@ class Experiment(ABC):
                 **labels[variant],
                 **{metric: getattr(mark, metric) for metric in METRICS},
                 "threads": mark.threads or None,
+                "assumed": mark.assumed,
                 "scoring": mark.scoring,
                 "counted": number in counted,
                 "note": objection(mark) or mark.remark,
@@ -168,23 +185,45 @@ class Experiment(ABC):
         ]
 
     def _degradation(self, varied: Collection[str]) -> str:
-        degradation, protocol = self.conditions.at(), self.conditions.protocol
+        if self.images.low:
+            return "none; real low-resolution images, with the scale from their sizes"
+        degradation, protocol = (
+            as_simulated(self.conditions.degradation_at()),
+            self.conditions.protocol,
+        )
+        value = {name: degradation.find(name).format(v) for name, v in degradation.values().items()}
+        gaussian = "blur" in varied or degradation.applies("sigma")
         unit = "/255 of each image's range" if protocol and degradation.noise else ""
-        noise = "estimated" if degradation.noise is None else f"{degradation.noise:g}{unit}"
-        parts = {
-            "scale": "scale from the sizes" if self.images.low else f"×{degradation.scale}",
-            "blur": f"{degradation.blur} blur",
-            "sigma": f"σ {degradation.sigma:g}"
-            * ("blur" in varied or degradation.blur == "gaussian"),
-            "noise": f"noise {noise}",
+        words = {
+            "scale": f"×{value['scale']}",
+            "blur": f"{value['blur']} blur",
+            "sigma": f"σ {value['sigma']}" if gaussian else "",
+            "bandwidth": f"bandwidth {value['bandwidth']}" if degradation.bandwidth else "",
+            "noise": f"noise {degradation.noise or 0:g}{unit}",
+            "noise_kind": "" if degradation.noise_kind == "white" else degradation.noise_kind,
             "seed": f"seed {degradation.seed}",
+            "same_noise": "the same on every slice" if degradation.same_noise else "",
         }
-        words = filter(None, (f"{k} varied" if k in varied else v for k, v in parts.items()))
-        origin = "none; real low-resolution images, assumed to have " * bool(self.images.low)
-        return origin + ", ".join(words) + f" ({protocol})" * bool(protocol)
+        text = ", ".join(filter(None, (f"{k} varied" if k in varied else words[k] for k in words)))
+        return f"{text} ({protocol})" if protocol else text
+
+    def _assumed(self, varied: Collection[str]) -> str:
+        """Say whether the methods were told the truth, and what else they were told."""
+        assumed, real = self.conditions.assumed, bool(self.images.low)
+        names = [n.removeprefix(ASSUMED) for n in varied if is_assumed(n, real)]
+        stated = [
+            word for word in assumed._replace(basis=None).words() if word.split("=")[0] not in names
+        ]
+        basis = "the true degradation"
+        if self.conditions.basis(real) == Basis.ESTIMATED:
+            basis = "blur and noise estimated from each image"
+        elif real:
+            basis = self.assumption({}).assumption().partition(", ")[2]
+        changes = ", ".join([*stated, *(f"{name} varied" for name in names)])
+        return f"{basis}, but {changes}" if changes else basis
 
     def _values(self, setting: Setting) -> dict[str, Any]:
-        """Without the user's folders."""
+        """The setting's parameters, with each file named without its folders."""
         return setting.parameters.map_files(lambda path: self.images.discreet(path.name)).values()
 
     def _parameters(self, setting: Setting, varied: Collection[str]) -> str:
@@ -197,7 +236,7 @@ class Experiment(ABC):
         return f"{setting.title} = {setting.method} with {', '.join(changed) or 'defaults'}"
 
     def _scoring(self) -> str:
-        """In numbers, if they are the same for every image."""
+        """Describe the scoring, with its range in numbers if every image has the same."""
         used = {mark.scoring for each in self.marks for mark in each.values() if mark.scoring}
         return used.pop() if len(used) == 1 else str(self.conditions.scoring)
 
@@ -205,17 +244,17 @@ class Experiment(ABC):
         marks = [mark for each in self.marks for mark in each.values() if mark.threads]
         threads = " or ".join(map(str, sorted({mark.threads for mark in marks}))) or "0"
         recalled = sum(mark.recalled for mark in marks)
-        return (
-            f"elapsed for each reconstruction on {threads} thread{'s' * (threads != '1')}, without "
-            "compiling, training or scoring"
-            + f"; {recalled} from identical earlier runs"
-            * bool(recalled)
+        noun = "thread" if threads == "1" else "threads"
+        text = (
+            f"elapsed for each reconstruction on {threads} {noun}, without compiling, training, "
+            "estimating or scoring"
         )
+        return f"{text}; {recalled} from identical earlier runs" if recalled else text
 
     def _check_dictionaries(self) -> None:
         """The user's own must suit every variant that uses them."""
         needed = {
-            (recipe(self.conditions.at().replace(**changes), p), p.dictionary)
+            (recipe(self.assumption(changes), p), p.dictionary)
             for _, setting, changes in self.variants
             if setting and isinstance(p := setting.parameters, LearningParameters) and p.dictionary
             if (recipe := methods.find(setting.method).recipe)
@@ -226,7 +265,7 @@ class Experiment(ABC):
 
 
 def objection(mark: Mark) -> str:
-    """Why a mark cannot enter a mean, if it cannot."""
+    """Why a mark cannot enter a mean, or nothing if it can."""
     if mark.fault:
         return mark.fault
     if mark.psnr == math.inf:

@@ -36,7 +36,7 @@ def fingerprint(name: str) -> Fingerprint:
             digest.update(block)
         in_doubt |= STARTED < file.stat().st_mtime <= time.time()
     libraries = [library.__version__ for library in (np, scipy, numba)]
-    return Fingerprint(digest.hexdigest(), " ".join([*libraries, THIS_PROCESS * in_doubt]))
+    return Fingerprint(digest.hexdigest(), " ".join([*libraries, THIS_PROCESS if in_doubt else ""]))
 
 
 def _package(part: Any) -> str:
@@ -44,7 +44,7 @@ def _package(part: Any) -> str:
 
 
 def _files(package: str) -> list[Path]:
-    """With its data, which may be a network's weights. A notebook has no files."""
+    """A package's code and data, which may be a network's weights. A notebook has none."""
     module = sys.modules.get(package)
     folders = [Path(folder) for folder in getattr(module, "__path__", ())]
     found = [file for folder in folders for file in folder.rglob("*")]

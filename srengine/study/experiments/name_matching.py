@@ -29,7 +29,7 @@ class Place(NamedTuple):
         return len(self.series.pixels) if self.number is None else 1
 
 
-class Partners:
+class NameMatcher:
     """Matches by name, whatever the case and the extension. A lone image or series needs none."""
 
     def __init__(self, path: Path, title: str, slices: Sequence[tuple[Series, int]]) -> None:

@@ -43,7 +43,7 @@ def write(experiment: Experiment, targets: Mapping[str, Path]) -> None:
 
 
 def _is_input(path: Path, experiment: Experiment) -> bool:
-    """Also an image among the inputs that could not be read."""
+    """Whether `path` is an input, which includes an image that could not be read."""
     selection = experiment.selection
     given = [*selection.paths, *selection.others.values(), *filter(None, [selection.low])]
     among = any(path.resolve().is_relative_to(each.resolve()) for each in given)

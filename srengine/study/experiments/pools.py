@@ -44,8 +44,10 @@ def in_this_process() -> Iterator[Pool]:
 
 @contextmanager
 def in_processes(count: int) -> Iterator[Pool]:
-    """They are spawned on every system, since forking a process with threads is unsafe. A frozen
-    program must begin with `multiprocessing.freeze_support()`."""
+    """A pool of processes. They are spawned on every system, since forking with threads is unsafe.
+
+    A frozen program must begin with `multiprocessing.freeze_support()`.
+    """
     count, context = min(count, MOST_PROCESSES), multiprocessing.get_context("spawn")
     lifeline, held = context.Pipe(duplex=False)
     threads = max(thread_count() // count, 1)

@@ -37,6 +37,7 @@ class Circumstances(NamedTuple):
 
     remark: str = ""
     scoring: str = ""
+    assumed: str = ""
 
 
 def run(
@@ -60,7 +61,9 @@ def run(
             known = circumstances.pop((case, variant))
             said = mark.fault, f"{known.remark} {mark.remark}".strip()
             fault, remark = map(experiment.images.discreet, said)
-            mark = mark._replace(fault=fault, remark=remark, scoring=known.scoring)
+            mark = mark._replace(
+                fault=fault, remark=remark, scoring=known.scoring, assumed=known.assumed
+            )
             return Scored(case, variant, mark)
 
         used = {variant.setting.method for variant in experiment.variants if variant.setting}
@@ -101,7 +104,7 @@ def _pool(
 def _work(
     experiment: "Experiment", case: Case, fingerprints: dict[str, Fingerprint]
 ) -> Iterator[tuple[Task | Mark, Circumstances]]:
-    """For each variant a task, or the mark if that needs none."""
+    """Yield a task for each variant, or its mark at once if nothing has to be run."""
     try:
         original = Original(case.series, case.number)
         if not np.ptp(luma(original.image)):
@@ -135,4 +138,4 @@ def _work(
         except InputError as error:
             yield Mark(fault=str(error)), Circumstances()
         else:
-            yield work, Circumstances(trial.remark, str(scorer))
+            yield work, Circumstances(trial.remark, str(scorer), trial.degradation.assumption())

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.monitor import check_cancelled
-from srengine.study.experiments.name_matching import Partners
+from srengine.study.experiments.name_matching import NameMatcher
 
 
 class Case(NamedTuple):
@@ -22,8 +21,8 @@ class Case(NamedTuple):
 
 class Images(NamedTuple):
     cases: Sequence[Case]
-    low: Partners | None
-    others: Mapping[str, Partners]
+    low: NameMatcher | None
+    others: Mapping[str, NameMatcher]
     problems: Sequence[str]
     files: frozenset[Path]  # all that were found, chosen or not
     identifiers: re.Pattern[str] | None
@@ -35,7 +34,7 @@ class Images(NamedTuple):
 @dataclass(frozen=True)
 class Selection:
     """`series` counts from 1, as `srengine info` does. `slices` is read by `slice_numbers`. `low`
-    holds real low-resolution partners, and `others` the results of other programs, by title."""
+    holds real low-resolution images, and `others` the results of other programs, by title."""
 
     paths: Sequence[Path]
     series: int | None = None
@@ -43,10 +42,6 @@ class Selection:
     low: Path | None = None
     others: Mapping[str, Path] = field(default_factory=dict)
     loaded: Sequence[Series] = ()  # further images, which are in memory already
-
-    def unstated_degradation(self) -> Degradation:
-        """Undoing a blur that real images do not have would amplify their noise."""
-        return Degradation() if self.low else TRIAL_DEFAULT
 
     def gather(self) -> Images:
         """Reads headers only. A path that cannot be read is named, and the rest go on."""
@@ -60,19 +55,21 @@ class Selection:
         for series in chosen:
             name, count = _discreet(series.name, patients), len(series.pixels)
             namesakes[name] += 1
-            name += f" #{namesakes[name]}" * (namesakes[name] > 1)
+            name += f" #{namesakes[name]}" if namesakes[name] > 1 else ""
             if not (numbers := slice_numbers(self.slices, count)):
                 problems.append(f"{name} has {count} slices, and none of {self.slices}.")
-            cases += (Case(name + f", slice {n + 1}" * (count > 1), series, n) for n in numbers)
+            cases += (
+                Case(f"{name}, slice {n + 1}" if count > 1 else name, series, n) for n in numbers
+            )
         if not cases:
             raise InputError(problems[-1])
 
         wanted = [(case.series, case.number) for case in cases]
-        low = Partners(self.low, "The low-resolution image", wanted) if self.low else None
-        others = {title: Partners(path, title, wanted) for title, path in self.others.items()}
-        for partners in filter(None, [low, *others.values()]):
-            problems += partners.contents.unreadable
-            found += partners.contents
+        low = NameMatcher(self.low, "The low-resolution image", wanted) if self.low else None
+        others = {title: NameMatcher(path, title, wanted) for title, path in self.others.items()}
+        for matcher in filter(None, [low, *others.values()]):
+            problems += matcher.contents.unreadable
+            found += matcher.contents
         files = frozenset(file for series in found for file in series.files)
         problems = [_discreet(problem, patients) for problem in problems]
         return Images(cases, low, others, problems, files, patients)
@@ -96,8 +93,10 @@ class Selection:
 
 
 def slice_numbers(choice: str, count: int) -> list[int]:
-    """Those of `count` slices that are meant by all, middle, every:5 or 3,10-20, which counts from
-    1. A single image is always taken."""
+    """The indices that `choice` means among `count` slices. A single image is always taken.
+
+    `choice` is all, middle, every:5 or 3,10-20, and counts from 1.
+    """
     choice = choice.replace(" ", "").lower()
     if choice == "middle":
         return [count // 2]

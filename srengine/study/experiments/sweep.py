@@ -10,12 +10,14 @@ import numpy as np
 
 from srengine.arrays import Pixels
 from srengine.errors import InputError
+from srengine.parameters import Parameters
 from srengine.study.entries import Setting
-from srengine.study.experiments.axes import Axis, check_size
+from srengine.study.experiments.axes import ASSUMED, Axis, at_point, check_size, is_assumed
 from srengine.study.experiments.comparison import SCORES, setting_of
 from srengine.study.experiments.conditions import Conditions
 from srengine.study.experiments.experiment import METRICS, Experiment, Variant, objection
 from srengine.study.experiments.selection import Selection
+from srengine.study.setups import EIGHT_BITS
 from srengine.tables.report import Report
 from srengine.tables.table import Column, Table, highest
 
@@ -51,13 +53,17 @@ class Sweep(Experiment):
         return np.where(np.isfinite(means), means, np.nan)
 
     def best(self) -> int | None:
-        """Its place in `points` and `variants`."""
+        """The index of the best point in `points` and `variants`, if any has a score."""
         scores = self.grid(self.metric)
         return None if np.isnan(scores).all() else int(np.nanargmax(scores))
 
     def report(self) -> Report:
         names = [axis.name for axis in self.axes]
-        labels = [{"method": self.setting.method, **point} for point in self.points]
+        plain = {axis.name: list(map(axis.parameter.plain, axis.values)) for axis in self.axes}
+        labels = [
+            {"method": self.setting.method, **dict(zip(names, values, strict=True))}
+            for values in product(*plain.values())
+        ]
         means = self._mean_records(labels)
         protocol = self._protocol([self.setting], names)
         protocol["Varied"] = "; ".join(axis.text for axis in self.axes)
@@ -85,7 +91,7 @@ class Sweep(Experiment):
                 for row in highest(scores[metric])
             },
         )
-        details = {**self._details([self.setting]), "varied": {a.name: a.values for a in self.axes}}
+        details = {**self._details([self.setting]), "varied": plain}
         records = {"images": self._image_records(labels), "means": means}
         records["best"] = [] if best is None else [means[best]]
         return Report(protocol, [table], details, records, self.problems())
@@ -109,11 +115,26 @@ class Sweep(Experiment):
         return Variant(title, replace(self.setting, parameters=parameters), changes)
 
     def _check_effect(self, selection: Selection, conditions: Conditions) -> None:
-        fixed = conditions.at().values() | self.setting.parameters.values()
+        """Refuse an axis that would draw a flat line."""
+        real, variants = bool(selection.low), list(map(self._variant, range(len(self.points))))
+        setups = [at_point(conditions, each.changes, EIGHT_BITS, real) for each in variants]
         for axis in self.axes:
-            if selection.low and axis.name in ("scale", "seed"):
-                raise InputError(f"{axis.name} has no effect on real low-resolution images.")
-            if condition := axis.parameter.only_if:
-                other, needed = condition
-                if all(point.get(other, fixed[other]) != needed for point in self.points):
-                    raise InputError(f"{axis.name} has no effect unless {other} is {needed}.")
+            name, assumed = axis.name.removeprefix(ASSUMED), is_assumed(axis.name, real)
+            used: Sequence[Parameters]
+            if not axis.degrades:
+                name, used = (
+                    axis.name,
+                    [each.setting.parameters for each in variants if each.setting],
+                )
+            elif assumed:
+                used = [setup.assumption(real=real) for setup in setups]
+            elif real:
+                raise InputError(f"{name} has no effect on real low-resolution images.")
+            else:
+                used = true = [setup.degradation_at() for setup in setups]
+                if name in ("seed", "noise_kind") and not any(each.noise for each in true):
+                    raise InputError(f"{name} has no effect unless noise is above 0.")
+            if axis.parameter.only_if and not any(each.applies(name) for each in used):
+                other, needed = axis.parameter.only_if
+                wanted = "auto" if needed is None else needed
+                raise InputError(f"{axis.name} has no effect unless {other} is {wanted}.")

@@ -37,6 +37,7 @@ class Mark(NamedTuple):
     fault: str = ""  # why there is no score
     remark: str = ""  # why the score may mislead
     scoring: str = ""  # what exactly was scored
+    assumed: str = ""  # what the method was told, or estimated
     recalled: bool = False  # from an earlier run
 
 

@@ -7,16 +7,17 @@ import numpy as np
 
 from srengine.arrays import Pixels
 from srengine.display.layers import Layer
+from srengine.display.maps import Map
 from srengine.display.shades import Shades, map_shades
 from srengine.errors import InputError
 from srengine.metrics import Score, Scorer
 from srengine.monitor import check_cancelled
-from srengine.study.maps import Map, draw_map
+from srengine.study.maps import draw_map
 from srengine.study.measuring import sources
 from srengine.study.publishing.display import Display
 from srengine.study.publishing.region import Box, box_of, most_detailed
-from srengine.study.shapes import Figure
-from srengine.study.trial import Agreement, Enlargement, Outcome, Trial
+from srengine.study.rois import Roi
+from srengine.study.trial import Agreement, Enlargement, Outcome
 
 
 class Panel(NamedTuple):
@@ -32,7 +33,7 @@ class ColourBar(NamedTuple):
     high: str
 
 
-class Plate(NamedTuple):
+class Composition(NamedTuple):
     panels: list[Panel]
     box: Box  # flipped like the panels
     aspect: float  # a pixel's height over its width
@@ -44,9 +45,9 @@ class Plate(NamedTuple):
 def compose(
     trial: Enlargement[Any],
     results: Mapping[str, Outcome[Any]],
-    region: Figure | None,
+    region: Roi | None,
     display: Display,
-) -> Plate:
+) -> Composition:
     series, scorer = trial.original.series, display.scorer(trial)
     if display.map == Map.SSIM and not scorer:
         raise InputError("A map of local SSIM needs Evaluate mode.")
@@ -59,8 +60,7 @@ def compose(
 
     def paint(layer: Layer, shades: Shades) -> Pixels:
         check_cancelled()
-        times = round(layer.pixel_size / trial.pixel_size)
-        return shades.paint(layer.image).repeat(times, 0).repeat(times, 1)
+        return Layer(shades.paint(layer.image)).resampled(trial.shape)
 
     panels = [
         Panel(title, paint(layer, greys))
@@ -71,7 +71,7 @@ def compose(
         if outcome.progress < 1:
             raise InputError(f"{title} is not finished.")
         drawn = draw_map(display.map, trial, outcome.image, scorer)
-        colours = paint(drawn or Layer(outcome.image, trial.pixel_size), shades or greys)
+        colours = paint(drawn or trial.layer(outcome.image), shades or greys)
         score = scorer(outcome.image) if scorer else outcome.score
         panels.append(Panel(title, colours, _score(score, series.units)))
     panels = panels or [Panel(sources(trial)["original"][0], paint(trial.reference, greys))]
@@ -83,19 +83,18 @@ def compose(
     if display.flip_vertically:
         panels = [panel._replace(colours=panel.colours[::-1]) for panel in panels]
         box = box._replace(top=trial.shape[0] - box.top - box.height)
-    down, across = series.spacing or (1, 1)
+    down, across = np.multiply(series.spacing or (1, 1), trial.pixel_size[::-1]).tolist()
     protocol = f"{describe(trial, scorer)} {_describe_display(trial, display)}"
     remarks = list(filter(None, [trial.remark, *(each.remark for each in results.values())]))
-    return Plate(panels, box, down / across, protocol, remarks, bar)
+    return Composition(panels, box, down / across, protocol, remarks, bar)
 
 
 def describe(trial: Enlargement[Any], scorer: Scorer | None) -> str:
     """What was done to the slice, and how the results are judged."""
-    degradation = trial.degradation
-    if isinstance(trial, Trial) and not trial.paired:
-        return f"Degradation: {degradation}. PSNR and SSIM on {scorer}."
-    noise = "estimated" if degradation.noise is None else f"{degradation.noise:g}"
-    assumed = f"assumed {str(degradation).rpartition(', ')[0]}, noise {noise}"
+    assumed = f"assumed {trial.degradation.assumption()}"
+    if simulated := trial.simulated:
+        how = simulated if trial.told else f"{simulated}; {assumed}"
+        return f"Degradation: {how}. PSNR and SSIM on {scorer}."
     if scorer:
         return f"The low-resolution image was supplied; {assumed}. PSNR and SSIM on {scorer}."
     return (

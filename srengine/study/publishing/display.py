@@ -5,19 +5,19 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from srengine.display.maps import Map
 from srengine.display.shades import Shades, curve_shades
 from srengine.errors import InputError
 from srengine.metrics import Scorer
 from srengine.study.conventions import Convention, scorer_for
-from srengine.study.maps import Map
 from srengine.study.trial import Enlargement, Original, Trial
 
 
-class Table(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    """Something that a project file holds."""
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Base of the tables in a project file."""
 
 
-class Window(Table, frozen=True):
+class Window(Section, frozen=True):
     level: float
     width: float
 
@@ -30,7 +30,7 @@ class Window(Table, frozen=True):
         return self.level - self.width / 2, self.level + self.width / 2
 
 
-class Display(Table, frozen=True):
+class Display(Section, frozen=True):
     window: Window | None = None  # None: the file's own window or curve
     inverted: bool = False  # against what the file asks for
     flip_horizontally: bool = False

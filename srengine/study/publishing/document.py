@@ -1,6 +1,6 @@
 """The project file: its tables, and their text. See docs/publishing.md.
 
-Everything is counted from 1. Files in format 1 must stay readable for good.
+Everything is counted from 1. Files in earlier formats must stay readable for good.
 """
 
 import tomllib
@@ -12,14 +12,16 @@ import msgspec
 import tomli_w
 from msgspec import Meta, field
 
+from srengine import __version__
 from srengine.display.layers import Point
 from srengine.errors import InputError
 from srengine.io.guards import reading
-from srengine.study.publishing.display import Display, Table
-from srengine.study.shapes import Kind
+from srengine.study.publishing.display import Display, Section
+from srengine.study.rois import Kind
 
 SUFFIX = ".srproj"
-FORMAT = 1
+FORMAT = 2
+PROGRAM = f"SRViewer {__version__}"
 HEADING = (
     "# An SRViewer project. Open it with `srviewer`, or run it again with `srengine replay`.\n"
 )
@@ -31,7 +33,7 @@ Values: TypeAlias = dict[str, bool | int | float | str]
 Numbers: TypeAlias = Mapping[str, Mapping[str, float]]  # by panel, then by column
 
 
-class File(Table, frozen=True):
+class File(Section, frozen=True):
     """A path from the project's folder, or the name of a built-in sample."""
 
     path: str | None = None
@@ -43,43 +45,43 @@ class File(Table, frozen=True):
             raise InputError("Either a path or a sample is needed")
 
 
-class Place(Table, frozen=True):
+class Place(Section, frozen=True):
     source: Count = 1
     series: Count = 1  # among the source's checksums
     slice: Count = 1
 
 
-class Pin(Table, frozen=True, tag="pinned", tag_field="kind"):
+class Pin(Section, frozen=True, tag="pinned", tag_field="kind"):
     title: str
     method: str
     parameters: Values = field(default_factory=dict)
 
 
-class Images(Table, frozen=True, tag="supplied", tag_field="kind"):
+class Images(Section, frozen=True, tag="supplied", tag_field="kind"):
     title: str
     file: File
     first: Place = Place()  # the slice to which its first image belongs
 
 
-class Camera(Table, frozen=True):
+class Camera(Section, frozen=True):
     centre: Spot
     zoom: Annotated[float, Meta(gt=0, le=1e9)]
     visible: tuple[Spot, Spot] | None = None  # opposite corners, unless all of the image is
 
 
-class Wipe(Table, frozen=True):
+class Wipe(Section, frozen=True):
     left: str  # a panel's title
     right: str
     divider: Annotated[float, Meta(ge=0, le=1)] = 0.5
 
 
-class View(Table, frozen=True):
+class View(Section, frozen=True):
     camera: Camera | None = None  # None: fitted
     wipe: Wipe | None = None
     maximised: str | None = None  # a panel's title
 
 
-class Drawing(Table, frozen=True):
+class Drawing(Section, frozen=True):
     kind: Kind
     start: Point
     end: Point
@@ -92,7 +94,7 @@ class Drawing(Table, frozen=True):
             raise InputError("A measurement must lie near the image")
 
 
-class Document(Table, frozen=True, kw_only=True):
+class Document(Section, frozen=True, kw_only=True):
     format: int
     program: str = ""
     mode: Literal["evaluate", "enhance"]
@@ -100,9 +102,10 @@ class Document(Table, frozen=True, kw_only=True):
     sources: Annotated[tuple[File, ...], Meta(min_length=1)]
     shown: Place = Place()
     evaluate: Values = field(default_factory=dict)  # a degradation, or a protocol
+    assumed: Values = field(default_factory=dict)
     enhance: Values = field(default_factory=dict)
     parameters: dict[str, Values] = field(default_factory=dict)
-    dictionaries: tuple[File, ...] = ()
+    files: tuple[File, ...] = ()  # that parameters name
     panels: tuple[Pin | Images, ...] = ()
     pair: Images | None = None
     display: Display = Display()
@@ -132,9 +135,12 @@ def load(path: Path) -> Document:
         tables = tomllib.loads(contents.decode("utf-8-sig"))
         if isinstance(version := tables.get("format"), int | float) and version > FORMAT:
             raise InputError(f"it is in format {version}, which needs a newer SRViewer")
-        if version != FORMAT:
+        if version not in range(1, FORMAT + 1):
             raise InputError(f"it lacks the line `format = {FORMAT}`")
-        return msgspec.convert(tables, Document, strict=False)
+        if version == 1:
+            tables["files"] = tables.pop("dictionaries", ())
+        document = msgspec.convert(tables, Document, strict=False)
+        return _from_format_1(document) if version == 1 else document
     except UnicodeDecodeError as error:
         raise InputError(f"{path.name} is not UTF-8 text; save it as that.") from error
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, InputError) as error:
@@ -142,8 +148,22 @@ def load(path: Path) -> Document:
         raise InputError(f"{path.name} cannot be used as a project: {cause}.") from error
 
 
+def _from_format_1(document: Document) -> Document:
+    """There, an omitted blur was box, all slices had one noise, and a pair assumed `evaluate`."""
+    evaluate, enhance = (
+        table if "protocol" in table else {"blur": "box", **table}
+        for table in (document.evaluate, document.enhance)
+    )
+    return msgspec.structs.replace(
+        document,
+        evaluate={"same_noise": True, **evaluate},
+        assumed={"basis": "told"} if document.pair else {},
+        enhance=enhance,
+    )
+
+
 def _filled(value: Any) -> Any:
-    """Without the keys that have no value, for which TOML has no word."""
+    """Drop the keys that have no value, for which TOML has no word."""
     if isinstance(value, dict):
         return {key: _filled(each) for key, each in value.items() if each is not None}
     return list(map(_filled, value)) if isinstance(value, list | tuple) else value

@@ -9,7 +9,7 @@ from srengine.study.publishing.composition import compose
 from srengine.study.publishing.display import Display
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.sources import refuse_overwriting
-from srengine.study.shapes import Figure
+from srengine.study.rois import Roi
 from srengine.study.trial import Enlargement, Outcome
 from srengine.system.files import write_atomically
 
@@ -28,7 +28,7 @@ def draw_comparison(
     trial: Enlargement[Any],
     results: Mapping[str, Outcome[Any]],
     *,
-    region: Figure | None = None,
+    region: Roi | None = None,
     display: Display | None = None,
     options: FigureOptions | None = None,
 ) -> bytes:
@@ -45,7 +45,7 @@ def write_comparison(
     trial: Enlargement[Any],
     results: Mapping[str, Outcome[Any]],
     *,
-    region: Figure | None = None,
+    region: Roi | None = None,
     display: Display | None = None,
     options: FigureOptions | None = None,
 ) -> None:

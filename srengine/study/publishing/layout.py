@@ -3,7 +3,7 @@
 import math
 from string import ascii_lowercase
 
-from srengine.study.publishing.composition import ColourBar, Panel, Plate
+from srengine.study.publishing.composition import ColourBar, Composition, Panel
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.page import Page, Place, house_style
 
@@ -15,9 +15,9 @@ CORNER = 0.5  # the most of a panel's side that an inset in its corner takes
 ASPECT_TOLERANCE = 0.02
 
 
-def draw(plate: Plate, options: FigureOptions, kind: str) -> bytes:
+def draw(composition: Composition, options: FigureOptions, kind: str) -> bytes:
     with house_style():
-        return _Layout(plate, options, whole=kind == "png").draw(kind)
+        return _Layout(composition, options, whole=kind == "png").draw(kind)
 
 
 def _whole_pixel(across: int, aspect: float, fixed: bool) -> tuple[int, int]:
@@ -28,35 +28,36 @@ def _whole_pixel(across: int, aspect: float, fixed: bool) -> tuple[int, int]:
 
 
 class _Layout:
-    def __init__(self, plate: Plate, options: FigureOptions, whole: bool) -> None:
-        self.plate, self.options = plate, options
-        count, (rows, columns) = len(plate.panels), plate.panels[0].colours.shape[:2]
+    def __init__(self, composition: Composition, options: FigureOptions, whole: bool) -> None:
+        self.composition, self.options = composition, options
+        count, (rows, columns) = len(composition.panels), composition.panels[0].colours.shape[:2]
         even = math.ceil(count / math.ceil(count / max(options.width // PANEL_MM, 1)))
         self.columns = min(options.columns or even, count)
         panel_mm = (options.width - GAP_MM) / self.columns - GAP_MM
         across = options.magnification or math.ceil(panel_mm / 25.4 * DPI / columns)
-        self.pixel: tuple[int, float] = across, across * plate.aspect
+        self.pixel: tuple[int, float] = across, across * composition.aspect
         if whole:
-            self.pixel = _whole_pixel(across, plate.aspect, fixed=bool(options.magnification))
+            self.pixel = _whole_pixel(across, composition.aspect, fixed=bool(options.magnification))
         self.width, self.height = columns * self.pixel[0], rows * self.pixel[1]
         self.gap = max(round(self.width / panel_mm * GAP_MM), 2)
         self.page = Page(self.columns * (self.width + self.gap) + self.gap, options.width)
 
     def draw(self, kind: str) -> bytes:
-        page, plate, gap = self.page, self.plate, self.gap
+        page, composition, gap = self.page, self.composition, self.gap
         room = page.width - 2 * gap
         top = page.write(self.options.title, page.width / 2, gap, room, size="large")
-        top += gap * bool(self.options.title)
-        for first in range(0, len(plate.panels), self.columns):
+        top += gap if self.options.title else 0
+        for first in range(0, len(composition.panels), self.columns):
             top = self._draw_row(first, math.ceil(top)) + 2 * gap
-        if plate.bar:
-            top = self._draw_bar(plate.bar, top) + gap
-        for note in [plate.protocol] * self.options.protocol + plate.remarks:
+        if composition.bar:
+            top = self._draw_bar(composition.bar, top) + gap
+        protocol = [composition.protocol] if self.options.protocol else []
+        for note in (*protocol, *composition.remarks):
             top = page.write(note, gap, top, room, "left")
         return page.render(math.ceil(top + gap), kind)
 
     def _draw_row(self, first: int, top: int) -> float:
-        panels = self.plate.panels[first : first + self.columns]
+        panels = self.composition.panels[first : first + self.columns]
         middles, ends = [], []
         for column, panel in enumerate(panels):
             left = self.gap + column * (self.width + self.gap)
@@ -73,7 +74,7 @@ class _Layout:
         )
 
     def _draw_images(self, panel: Panel, place: Place) -> float:
-        page, box, (across, down) = self.page, self.plate.box, self.pixel
+        page, box, (across, down) = self.page, self.composition.box, self.pixel
         page.paste(panel.colours, place)
         foot = place.top + place.height
         if self.options.insets == "none":

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from srengine.display.layers import Layer
 from srengine.study.measuring import decimals, measure, sources
 from srengine.study.publishing.composition import describe
 from srengine.study.publishing.document import Numbers
-from srengine.study.publishing.project import Comparison, Mark, Project
+from srengine.study.publishing.project import Annotation, Comparison, Project
 from srengine.tables.table import Column, Table, as_text
 
 
@@ -21,7 +20,7 @@ class Finding(NamedTuple):
     saved: Numbers
 
     def differences(self) -> Iterator[str]:
-        """Those that show in the printed digits. Processors differ in the later ones."""
+        """Name each number that differs in its printed digits. Processors differ in later ones."""
         now = numbers(self.table)
         digits = {column.name: column.decimals or 0 for column in self.table.columns}
         for panel, row in self.saved.items():
@@ -61,25 +60,25 @@ def score_table(project: Project, comparison: Comparison) -> Table:
     return Table.of_panels(title, columns, rows, " ".join([describe(trial, scorer), *remarks]))
 
 
-def mark_table(project: Project, mark: Mark, comparison: Comparison) -> Table:
+def annotation_table(project: Project, annotation: Annotation, comparison: Comparison) -> Table:
     """The display window belongs to the series that is shown; others have their own."""
     trial, results = comparison
     display = project.display
-    if mark.on[0] is not project.shown[0]:
+    if annotation.on[0] is not project.shown[0]:
         display = replace(display, window=None)
-    layers = {title: Layer(each.image, trial.pixel_size) for title, each in results.items()}
+    layers = {title: trial.layer(each.image) for title, each in results.items()}
     given = dict(sources(trial).values())
-    return measure(mark.figure, trial, given, layers, display.scorer(trial)).table
+    return measure(annotation.roi, trial, given, layers, display.scorer(trial)).table
 
 
 def findings(project: Project, comparison: Comparison) -> Iterator[Finding]:
     """The scores of `comparison`, which is of the shown slice, then every slice's measurements."""
     yield Finding(score_table(project, comparison), project.scores)
-    for on in dict.fromkeys(mark.on for mark in project.marks):
+    for on in dict.fromkeys(annotation.on for annotation in project.annotations):
         there = comparison if on == project.shown else project.run(on)
-        for mark in project.marks:
-            if mark.on == on:
-                yield Finding(mark_table(project, mark, there), mark.numbers)
+        for annotation in project.annotations:
+            if annotation.on == on:
+                yield Finding(annotation_table(project, annotation, there), annotation.numbers)
 
 
 def as_csv(tables: Iterable[Table]) -> bytes:

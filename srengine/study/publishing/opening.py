@@ -1,25 +1,33 @@
 """From a file to its project."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from srengine.degradation import Degradation
+import msgspec
+
+from srengine.display.maps import Map
 from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.methods import METHODS
-from srengine.parameters import Parameters
+from srengine.study.choices import Choices, each_table
 from srengine.study.entries import Entry, Setting, own_title
-from srengine.study.maps import Map
-from srengine.study.protocols import PROTOCOLS
-from srengine.study.publishing.document import File, Images, Pin, Place, Values, load
+from srengine.study.publishing.document import (
+    FORMAT,
+    PROGRAM,
+    File,
+    Images,
+    Pin,
+    Place,
+    load,
+)
 from srengine.study.publishing.options import FigureOptions
-from srengine.study.publishing.project import Mark, Project, Slice
+from srengine.study.publishing.project import Annotation, Project, Slice
 from srengine.study.publishing.sources import checksum, checksums, locate, match
-from srengine.study.shapes import Figure
+from srengine.study.rois import Roi
 from srengine.study.supplied import Supplied
-
-Settings = TypeVar("Settings", bound=Parameters)
 
 
 class Reopened(NamedTuple):
@@ -48,35 +56,27 @@ class _Reader:
             found = checksums(path, series)
             self._verify(source, found.values())
             self._sources.append(match(source.checksums, found))
-        for dictionary in document.dictionaries:
-            self._verify(dictionary, [checksum(self._locate(dictionary))])
+        for file in document.files:
+            self._verify(file, [checksum(self._locate(file))])
+        with self._reading("figure"):
+            figure = FigureOptions().parsed(document.figure)
         project = Project(
             paths=paths,
             series=series,
             shown=self._slice(document.shown),
-            methods=[name for name in METHODS if name in document.methods],
-            enhancing=document.mode == "enhance",
-            evaluate=self._degradation(document.evaluate, "evaluate"),
-            enhance=self._degradation(document.enhance, "enhance"),
-            parameters={
-                name: self._settings(
-                    method.defaults, document.parameters.get(name, {}), f"parameters.{name}"
-                )
-                for name, method in METHODS.items()
-            },
-            extras=[self._entry(panel) for panel in document.panels],
-            pair=self._supplied(document.pair) if document.pair else None,
+            choices=self._choices(),
             display=document.display,
             view=document.view,
-            marks=[
-                Mark(self._slice(d.on), Figure(d.kind, d.start, d.end), d.selected, d.numbers)
+            annotations=[
+                Annotation(self._slice(d.on), Roi(d.kind, d.start, d.end), d.selected, d.numbers)
                 for d in document.measurements
             ],
-            figure=self._settings(FigureOptions(), document.figure, "figure"),
+            figure=figure,
             scores=document.scores,
+            other_version=""
+            if (document.format, document.program or PROGRAM) == (FORMAT, PROGRAM)
+            else f"{document.program or 'SRViewer'}, format {document.format}",
         )
-        if project.pair:
-            project.pair.scale()  # refuses one whose size does not suit
         changed = ", ".join(dict.fromkeys(self._changed))
         unknown = ", ".join(name for name in document.parameters if name not in METHODS)
         return Reopened(
@@ -109,7 +109,7 @@ class _Reader:
         return locate(file, self._path, self._moved)
 
     def _name(self, file: File) -> str:
-        """As the project spells it, unless that is only dots."""
+        """The file's path as the project spells it, or its name if that is only dots."""
         return (file.path or "").rstrip("./") or self._locate(file).name
 
     def _verify(self, file: File, found: Collection[str]) -> None:
@@ -127,30 +127,31 @@ class _Reader:
             raise self._refusal(f"{name} {verb} slice {place.slice} of series {place.series}")
         return series, place.slice - 1
 
-    def _settings(self, defaults: Settings, values: Values, table: str) -> Settings:
+    @contextmanager
+    def _reading(self, table: str) -> Iterator[None]:
         try:
-            settings = defaults.replace(
-                **{
-                    name: defaults.find(name).parse(value) if isinstance(value, str) else value
-                    for name, value in values.items()
-                }
-            )
+            yield
         except InputError as error:
             raise self._refusal(f"in [{table}], {str(error)[0].lower()}{str(error)[1:]}") from error
-        return settings.map_files(lambda file: self._locate(File(path=file.as_posix())))
 
-    def _degradation(self, values: Values, table: str) -> Degradation | str:
-        if "protocol" not in values:
-            return self._settings(Degradation(), values, table)
-        if len(values) > 1 or values["protocol"] not in PROTOCOLS:
-            known = ", ".join(map(repr, PROTOCOLS))
-            raise self._refusal(f"in [{table}], a protocol stands alone and is one of {known}")
-        return str(values["protocol"])
+    def _choices(self) -> Choices:
+        document, choices = self._document, Choices()
+        for name, values in each_table(msgspec.structs.asdict(document)).items():
+            with self._reading(name):
+                choices = choices.with_table(name, values)
+        for panel in document.panels:
+            choices = choices.with_extra(self._entry(panel))
+        if document.pair:
+            paired = replace(choices.evaluate, pair=self._supplied(document.pair))
+            paired.degradation_at()  # refuses a pair whose size does not suit
+            choices = choices.with_setup(paired)
+        return choices.map_files(lambda file: self._locate(File(path=file.as_posix())))
 
     def _entry(self, panel: Pin | Images) -> Entry:
         if isinstance(panel, Images):
             return self._supplied(panel)
-        parameters = self._settings(METHODS[panel.method].defaults, panel.parameters, "panels")
+        with self._reading("panels"):
+            parameters = METHODS[panel.method].defaults.parsed(panel.parameters)
         return Setting(panel.title, panel.method, parameters)
 
     def _supplied(self, images: Images) -> Supplied:

@@ -21,9 +21,9 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
-from srengine import __version__
 from srengine.arrays import Pixels
 from srengine.errors import InputError
+from srengine.study.publishing.document import PROGRAM
 
 Side: TypeAlias = Literal["left", "center", "right"]
 
@@ -31,7 +31,6 @@ POINTS = 7  # the size of text
 PREVIEW_PIXELS = 2000  # along the longer side
 LEAST_DPI = 60  # at which text can be read
 MOST_PIXELS = 150_000_000
-PROGRAM = f"SRViewer {__version__}"
 METADATA: dict[str, dict[str, str | None]] = {  # no dates, so that the bytes repeat
     "png": {"Software": PROGRAM},
     "pdf": {"Creator": PROGRAM, "CreationDate": None},
@@ -87,11 +86,11 @@ class Page:
         self._transform = self._to_inches + self._figure.dpi_scale_trans
 
     def paste(self, colours: Pixels, place: Place) -> None:
-        """For a PNG, the place must be a whole multiple of the picture's size."""
+        """Draw a picture. For a PNG, the place must be a whole multiple of the picture's size."""
         self._add(_Picture(colours, place))
 
     def frame(self, place: Place, colour: str) -> None:
-        """Around the place, so that it covers nothing in it."""
+        """Draw a frame around the place, so that it covers nothing in it."""
         rim, (left, top, width, height) = max(round(0.7 * self.point), 1), place
         for x, y, across, down in (
             (left - rim, top - rim, width + 2 * rim, rim),

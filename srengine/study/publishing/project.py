@@ -5,30 +5,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from srengine import methods
-from srengine.degradation import Degradation
 from srengine.io import Series
-from srengine.parameters import Parameters
-from srengine.study.entries import Entry, Setting, shown_entries
-from srengine.study.protocols import DEFAULT_PROTOCOL
+from srengine.study.choices import Choices
 from srengine.study.publishing.display import Display
 from srengine.study.publishing.document import Numbers, View
 from srengine.study.publishing.figure import draw_comparison, write_comparison
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.sources import refuse_overwriting
-from srengine.study.setups import Setup
-from srengine.study.shapes import Figure, Kind
+from srengine.study.rois import Kind, Roi
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement, Original, Outcome
 
 Slice: TypeAlias = tuple[Series, int]
 
 
-class Mark(NamedTuple):
+class Annotation(NamedTuple):
     """A measurement that was drawn, and what it gave."""
 
     on: Slice
-    figure: Figure
+    roi: Roi
     selected: bool = False  # among those of its slice
     numbers: Numbers = {}  # noqa: RUF012
 
@@ -43,56 +38,31 @@ class Project:
     paths: Sequence[Path]
     series: Sequence[Series]  # all that `paths` hold
     shown: Slice
-    methods: Sequence[str]
-    enhancing: bool = False
-    evaluate: Degradation | str = DEFAULT_PROTOCOL
-    enhance: Degradation | str = Degradation()
-    parameters: Mapping[str, Parameters] = field(default_factory=dict)  # else the defaults
-    extras: Sequence[Entry] = ()
-    pair: Supplied | None = None
+    choices: Choices = field(default_factory=Choices)
     display: Display = Display()
     view: View = View()
-    marks: Sequence[Mark] = ()
+    annotations: Sequence[Annotation] = ()
     figure: FigureOptions = FigureOptions()
     scores: Numbers = field(default_factory=dict)
+    other_version: str = ""  # of the program that saved it, if that is not this one
 
     @property
-    def region(self) -> Figure | None:
-        """For the insets: the selected rectangle, or else the zoomed view."""
-        for on, figure, selected, _ in self.marks:
-            if on == self.shown and selected and figure.kind == Kind.RECTANGLE:
-                return figure
+    def region(self) -> Roi | None:
+        """The region that the insets show: the selected rectangle, or else the zoomed view."""
+        for on, roi, selected, _ in self.annotations:
+            if on == self.shown and selected and roi.kind == Kind.RECTANGLE:
+                return roi
         visible = self.view.camera and self.view.camera.visible
-        return Figure(Kind.RECTANGLE, *visible) if visible else None
-
-    @property
-    def parameter_files(self) -> list[Path]:
-        pinned = (each.parameters for each in self.extras if isinstance(each, Setting))
-        named = (each.files().values() for each in (*self.parameters.values(), *pinned))
-        return list(dict.fromkeys(path for paths in named for path in paths))
-
-    def parameters_of(self, method: str) -> Parameters:
-        return self.parameters.get(method, methods.find(method).defaults)
-
-    def pair_on(self, on: Slice) -> Supplied | None:
-        return self.pair if self.pair and self.pair.covers(*on) and not self.enhancing else None
-
-    def entries(self, on: Slice) -> list[Entry]:
-        tuned = {method: self.parameters_of(method) for method in self.methods}
-        extras = {f"extra {entry.title}": entry for entry in self.extras}
-        return list(shown_entries(tuned, extras, on).values())
-
-    def setup(self, on: Slice) -> Setup:
-        degradation = self.enhance if self.enhancing else self.evaluate
-        return Setup(self.enhancing, degradation, self.pair_on(on))
+        return Roi(Kind.RECTANGLE, *visible) if visible else None
 
     def trial(self, on: Slice) -> Enlargement[Any]:
-        return self.setup(on).trial(Original(*on))
+        return self.choices.setup.on(*on).trial(Original(*on))
 
     def run(self, on: Slice | None = None) -> Comparison:
         """Reconstruct a slice; by default, the one that is shown."""
         trial = self.trial(on := on or self.shown)
-        return Comparison(trial, {entry.title: entry.result(trial) for entry in self.entries(on)})
+        entries = self.choices.entries(on).values()
+        return Comparison(trial, {entry.title: entry.result(trial) for entry in entries})
 
     def draw_figure(self, kind: str, comparison: Comparison) -> bytes:
         return draw_comparison(
@@ -106,6 +76,8 @@ class Project:
         )
 
     def spare_inputs(self, target: Path) -> None:
-        supplied = (each.images for each in (*self.extras, self.pair) if isinstance(each, Supplied))
+        """Refuse a `target` that is one of the project's own inputs."""
+        others = *self.choices.extras.values(), self.choices.evaluate.pair
+        supplied = (each.images for each in others if isinstance(each, Supplied))
         files = (file for series in (*self.series, *supplied) for file in series.files)
-        refuse_overwriting(Path(target), [*self.paths, *files, *self.parameter_files])
+        refuse_overwriting(Path(target), [*self.paths, *files, *self.choices.files()])

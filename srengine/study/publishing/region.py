@@ -8,14 +8,14 @@ from scipy import ndimage
 from srengine.arrays import Pixels
 from srengine.errors import InputError
 from srengine.imaging.colour import luma
-from srengine.study.shapes import Figure
+from srengine.study.rois import Roi
 from srengine.study.trial import Enlargement
 
 ZOOM = 4  # of the automatic region
 
 
 class Box(NamedTuple):
-    """In whole pixels, from the top left."""
+    """A rectangle in whole pixels, from the top left."""
 
     left: int
     top: int
@@ -26,7 +26,7 @@ class Box(NamedTuple):
         return image[self.top : self.top + self.height, self.left : self.left + self.width]
 
 
-def box_of(region: Figure, trial: Enlargement[Any]) -> Box:
+def box_of(region: Roi, trial: Enlargement[Any]) -> Box:
     """The pixels of a result whose centres are between the region's corners."""
     corners = np.sort([region.start, region.end], axis=0) / trial.pixel_size
     start, end = np.clip(np.ceil(corners - 0.5), 0, trial.shape[::-1]).astype(int)
@@ -40,13 +40,20 @@ def most_detailed(shown: Pixels, trial: Enlargement[Any]) -> Box:
 
     The box holds whole low-resolution pixels.
     """
-    scale, (rows, columns) = trial.degradation.scale, trial.low.shape[:2]
-    grey = luma(shown)
+    rows, columns = trial.low.shape[:2]
+    ys, xs = (
+        np.arange(n + 1) * size // n for n, size in zip((rows, columns), trial.shape, strict=True)
+    )
     # The root favours many edges over the one steep edge of the skin.
-    detail = np.sqrt(ndimage.gaussian_gradient_magnitude(grey, 1 / trial.pixel_size))
-    detail = detail.reshape(rows, scale, columns, scale).mean(axis=(1, 3))
+    widths = np.reciprocal(trial.pixel_size[::-1])
+    detail = np.sqrt(ndimage.gaussian_gradient_magnitude(luma(shown), widths))
+    detail = np.add.reduceat(np.add.reduceat(detail, ys[:-1], 0), xs[:-1], 1)
     height, width = max(rows // ZOOM, 1), max(columns // ZOOM, 1)
     means = ndimage.uniform_filter(detail, (height, width))
     within = means[height // 2 :, width // 2 :][: rows - height + 1, : columns - width + 1]
-    top, left = divmod(int(within.argmax()), within.shape[1])
-    return Box(left * scale, top * scale, width * scale, height * scale)
+    row, column = divmod(int(within.argmax()), within.shape[1])
+    (top, bottom), (left, right) = (
+        ys[[row, row + height]].tolist(),
+        xs[[column, column + width]].tolist(),
+    )
+    return Box(left, top, right - left, bottom - top)

@@ -71,7 +71,7 @@ def checksum(path: Path) -> str:
 
 
 def checksums(path: Path, study: Sequence[Series]) -> dict[Series, str]:
-    """Of each series that comes from `path`.
+    """The checksum of each series that comes from `path`.
 
     Only its own files count, so that a project or a figure can be saved beside them. Their names
     do not, since those are often UIDs.

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import (
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QMenu,
@@ -21,12 +20,12 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.errors import InputError
-from srengine.study.conventions import Convention
 from srengine.study.experiments import outputs
 from srengine.study.experiments.conditions import Conditions, Scoring
 from srengine.study.experiments.experiment import Experiment
 from srengine.study.experiments.running import Scored, run
 from srengine.study.publishing import figure
+from srengine.system.words import counted
 from srengine.tables.formats import FORMATS
 from srengine.tables.report import Report
 from srviewer.docks.experiments.source import Source
@@ -34,6 +33,7 @@ from srviewer.model.state import State
 from srviewer.model.view import View
 from srviewer.model.worker import Job, Worker
 from srviewer.widgets import theme
+from srviewer.widgets.files import choose_target
 from srviewer.widgets.theme import Label, QuietButton, tip
 
 REDRAW_MILLISECONDS = 100
@@ -41,10 +41,10 @@ REDRAW_MILLISECONDS = 100
 
 class Plan(NamedTuple):
     make: Callable[[], Experiment]  # reads files, so it is for the worker
-    command: str
+    command: Callable[[], str]  # asked late, since a sweep's metric can change after the run
 
 
-class Bench(QWidget):
+class ExperimentDock(QWidget):
     """A subclass fills `form`, `buttons` and `body`, and gives `plan` and `draw`."""
 
     finished = Signal()  # a run or an export, however it ended
@@ -54,7 +54,7 @@ class Bench(QWidget):
         self._state, self._view, self.source, self._name = state, view, source, name
         self.experiment: Experiment | None = None
         self.worker = Worker(self)
-        self._command = ""  # of `experiment`
+        self._plan: Plan | None = None  # of `experiment`
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MILLISECONDS)
         self._redraw.timeout.connect(self._refresh)
         self.worker.job_ended.connect(self._end)
@@ -96,7 +96,7 @@ class Bench(QWidget):
         self._enable()
 
     def plan(self) -> Plan:
-        """Of what is chosen now."""
+        """The experiment that the present choices describe."""
         raise NotImplementedError
 
     def draw(self, report: Report) -> None:
@@ -107,13 +107,9 @@ class Bench(QWidget):
         return self.worker.busy
 
     def conditions(self) -> Conditions:
-        """Those of Evaluate mode, whichever mode is shown."""
-        convention, chosen = self._view.convention.value, self._state.degradations[False]
-        window = self._view.levels.window if convention == Convention.WINDOW else (0, 0)
-        scoring = Scoring(convention, window)
-        if isinstance(chosen, str):
-            return Conditions(protocol=chosen, scoring=scoring)
-        return Conditions(chosen, scoring=scoring)
+        """The conditions of Evaluate mode, whichever mode is shown."""
+        scoring = Scoring(self._view.convention.value, self._view.levels.window)
+        return Conditions.of(self._state.choices.evaluate, scoring)
 
     def start(self) -> None:
         try:
@@ -128,7 +124,7 @@ class Bench(QWidget):
 
         def receive(item: Experiment | Scored) -> None:
             if isinstance(item, Experiment):
-                self.experiment, self._command = item, plan.command
+                self.experiment, self._plan = item, plan
                 self._refresh()
             elif self.experiment:
                 self.experiment.record(item)
@@ -151,15 +147,16 @@ class Bench(QWidget):
             def work() -> Iterator[str]:
                 outputs.write(experiment, {kind: path})
                 several = kind == "figure" and len(experiment.figures(path)) > 1
-                yield f"Wrote {path.name}" + ", and the other images' beside it" * several + "."
+                beside = ", and the other images' beside it" if several else ""
+                yield f"Wrote {path.name}{beside}."
 
             self._submit(f"Writing {path.name}…", Job(work, self.say, self._fail, self._tell))
 
     def copy_command(self) -> None:
-        """That of the results on show, or else of what is chosen."""
+        """Copy the command of the results on show, or else of what is chosen."""
         try:
-            QGuiApplication.clipboard().setText(self._command or self.plan().command)
-            self.say(f"Copied the command for these {'results' if self._command else 'choices'}.")
+            QGuiApplication.clipboard().setText((self._plan or self.plan()).command())
+            self.say(f"Copied the command for these {'results' if self._plan else 'choices'}.")
         except InputError as error:
             self.say(str(error), "error")
 
@@ -191,9 +188,9 @@ class Bench(QWidget):
             self.say(f"{done} of {size} runs", "working")
         elif count := len(self.experiment.problems()):
             tone = "working" if self.experiment.counted() else "error"
-            self.say(f"Finished, with {count} problem{'s' * (count > 1)} listed below.", tone)
+            self.say(f"Finished, with {counted(count, 'problem')} listed below.", tone)
         else:
-            self.say(f"Finished {size} run{'s' * (size > 1)}.")
+            self.say(f"Finished {counted(size, 'run')}.")
 
     def _end(self) -> None:
         if not self.busy:
@@ -231,13 +228,6 @@ class Bench(QWidget):
         return menu
 
     def _choose_target(self, kind: str, suffix: str) -> None:
-        chosen = QFileDialog.getSaveFileName(self, "Export as", self._name + suffix, f"*{suffix}")[
-            0
-        ]
-        if not chosen:
-            return
-        path = Path(chosen if Path(chosen).suffix else chosen + suffix)
-        if path != Path(chosen) and path.exists():  # the dialog did not ask about this one
-            self._fail(f"{path.name} exists; choose it by its full name to replace it.")
-        else:
+        formats = {suffix: suffix[1:].upper()}
+        if path := choose_target(self, "Export as", self._name + suffix, formats):
             self.export(kind, path)

@@ -4,11 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabBar
 
-from srengine.study.entries import Setting
 from srengine.study.experiments.command import compare_command
 from srengine.study.experiments.comparison import Comparison
 from srengine.tables.report import Report
-from srviewer.docks.experiments.base import Bench, Plan
+from srviewer.docks.experiments.base import ExperimentDock, Plan
 from srviewer.docks.experiments.source import Scope, Source
 from srviewer.model.state import State
 from srviewer.model.view import View
@@ -24,7 +23,7 @@ PAGES = {
 MOST_MEANS = 9  # rows that are shown without scrolling
 
 
-class CompareBench(Bench):
+class CompareDock(ExperimentDock):
     def __init__(self, state: State, view: View) -> None:
         super().__init__(state, view, Source(state, Scope.OPEN, takes_results=True), "comparison")
         self.methods = Label()
@@ -48,8 +47,8 @@ class CompareBench(Bench):
         self.say("Run scores these methods under the degradation of Evaluate mode.")
 
     def plan(self) -> Plan:
-        choices = self.source.selection(), self._settings(), self.conditions()
-        return Plan(partial(Comparison, *choices), compare_command(*choices))
+        choices = self.source.selection(), self._state.choices.settings, self.conditions()
+        return Plan(partial(Comparison, *choices), partial(compare_command, *choices))
 
     def draw(self, report: Report) -> None:
         means = next(table for table in report.tables if table.header[0] == "Method")
@@ -63,8 +62,7 @@ class CompareBench(Bench):
         page = self.pages.tabText(self.pages.currentIndex()) if several else "Differences"
         self.details.show_table(others.get(PAGES[page], EMPTY))
 
-    def _settings(self) -> list[Setting]:
-        return [entry for entry in self._state.entries.values() if isinstance(entry, Setting)]
-
     def _list_methods(self) -> None:
-        self.methods.setText(", ".join(setting.title for setting in self._settings()) or "None")
+        self.methods.setText(
+            ", ".join(setting.title for setting in self._state.choices.settings) or "None"
+        )

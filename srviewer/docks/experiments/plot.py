@@ -50,7 +50,7 @@ class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
                 self.addItem(self._mark(point, pg.mkPen(colour, width=2), size))
 
     def position(self, point: int) -> QPointF:
-        """In the widget."""
+        """Where a point is drawn in the widget."""
         return QPointF(self.mapFromScene(self.getViewBox().mapViewToScene(self._at(point))))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

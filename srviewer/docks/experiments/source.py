@@ -44,7 +44,7 @@ class Source(QWidget):
         menu.addAction("Their Real Low-Resolution Images…", self._choose_low)
         if takes_results:
             menu.addAction("Another Program's Results…", self._choose_results)
-        menu.addAction("Forget These Partners", self._forget_partners)
+        menu.addAction("Forget Low-Resolution Images and Results", self._forget_others)
         self.choose.clicked.connect(
             lambda: menu.popup(self.choose.mapToGlobal(self.choose.rect().bottomLeft()))
         )
@@ -93,17 +93,18 @@ class Source(QWidget):
 
         others = {
             entry.title: entry.path
-            for entry in state.extras.values()
+            for entry in state.choices.extras.values()
             if self._takes_results and isinstance(entry, Supplied) and serves(entry)
         }
-        low = self._low or (state.pair.path if state.pair and serves(state.pair) else None)
+        pair = state.choices.evaluate.pair
+        low = self._low or (pair.path if pair and serves(pair) else None)
         place = None if alone or scope == Scope.OPEN else study.series.index(series) + 1
         return Selection(study.paths, place, slices, low, others | self._others)
 
     def _show(self) -> None:
         scope = self.scope.currentText()
         self.slices.setEnabled(scope != Scope.IMAGE)
-        parts = [", ".join(path.name for path in self._paths)] * (scope == Scope.CHOSEN)
+        parts = [", ".join(path.name for path in self._paths)] if scope == Scope.CHOSEN else []
         parts += [f"starting from {self._low.name}"] if self._low else []
         parts += (f"with {title}" for title in self._others)
         self.summary.setText("; ".join(filter(None, parts)))
@@ -133,6 +134,6 @@ class Source(QWidget):
         if folder := self._folder("Another program's results, named like the originals"):
             self.add_results(folder)
 
-    def _forget_partners(self) -> None:
+    def _forget_others(self) -> None:
         self._others.clear()
         self.set_low(None)

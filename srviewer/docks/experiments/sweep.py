@@ -1,7 +1,9 @@
 """The dock that sweeps a method's parameters, and applies the point that is clicked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import (
     QComboBox,
@@ -15,14 +17,14 @@ from PySide6.QtWidgets import (
 
 from srengine.methods import METHODS
 from srengine.parameters import Parameter
-from srengine.study.entries import Setting
 from srengine.study.experiments import axes
 from srengine.study.experiments.command import sweep_command
 from srengine.study.experiments.comparison import SCORES
 from srengine.study.experiments.experiment import METRICS
 from srengine.study.experiments.sweep import Sweep
+from srengine.study.setups import Mode, Setup
 from srengine.tables.report import Report
-from srviewer.docks.experiments.base import Bench, Plan
+from srviewer.docks.experiments.base import ExperimentDock, Plan
 from srviewer.docks.experiments.plot import SweepPlot
 from srviewer.docks.experiments.source import Scope, Source
 from srviewer.model.state import State
@@ -69,7 +71,7 @@ class AxisRow(QWidget):
             self.values.setText(values)
 
     def text(self) -> str:
-        """As `--vary` takes it."""
+        """The parameter and its values, as `--vary` takes them."""
         name = self.parameter.currentData()
         return f"{name}={self.values.text().strip()}" if name else ""
 
@@ -83,7 +85,7 @@ class AxisRow(QWidget):
         )
 
 
-class SweepBench(Bench):
+class SweepDock(ExperimentDock):
     experiment: Sweep | None
 
     def __init__(self, state: State, view: View) -> None:
@@ -134,24 +136,24 @@ class SweepBench(Bench):
         self.say("Run scores each value. Then click a point to see it in the panels.")
 
     def plan(self) -> Plan:
-        name = self.method.currentData()
         choices = (
             self.source.selection(),
-            Setting(METHODS[name].title, name, self._state.parameters[name]),
+            self._state.choices.setting(self.method.currentData()),
             [text for row in (self.first, self.second) if (text := row.text())],
             self.conditions(),
-            self.score.currentData(),
         )
-        return Plan(partial(Sweep, *choices), sweep_command(*choices))
+        metric = self.score.currentData
+        return Plan(partial(Sweep, *choices, metric()), lambda: sweep_command(*choices, metric()))
 
     def apply(self, point: int) -> None:
-        """With the other parameters as they were in the sweep, so that the scores agree."""
+        """Choose a point, with the other parameters as in the sweep, so that the scores agree."""
         assert self.experiment
         state, (_, setting, changes) = self._state, self.experiment.variants[point]
         assert setting
         if changes:
-            state.set_enhancing(False)
-            state.set_degradation(state.degradation.replace(**changes))
+            state.choose(
+                replace(state.choices, mode=Mode.EVALUATE, evaluate=self._setup_at(changes))
+            )
         state.set_parameters(setting.method, setting.parameters)
         state.show_method(setting.method, True)
 
@@ -179,16 +181,26 @@ class SweepBench(Bench):
     def _suggest(self, described: Parameter) -> str:
         state = self._state
         values = state.degradation.values() | state.parameters[self.method.currentData()].values()
-        low, high = state.trial.original.value_range if state.trial else (0, 255)
-        return axes.suggestion(described, values[described.name], high - low)
+        low, high = state.value_range
+        return axes.suggestion(
+            described, values[described.name.removeprefix(axes.ASSUMED)], high - low
+        )
+
+    def _setup_at(self, changes: Mapping[str, Any]) -> Setup:
+        assert self.experiment
+        state, real = self._state, bool(self.experiment.images.low)
+        return axes.at_point(state.choices.evaluate, changes, state.value_range, real)
 
     def _find_in_use(self) -> int | None:
         assert self.experiment
         parameters = self._state.parameters[self.experiment.setting.method]
-        degradation = self._state.degradation.values().items()
+        span, setup = self._state.value_range, self._state.choices.evaluate
+        now = setup.degradation_at(span), setup.assumption(span)
         for point, (_, setting, changes) in enumerate(self.experiment.variants):
-            if setting and setting.parameters == parameters and changes.items() <= degradation:
-                return point
+            if setting and setting.parameters == parameters:
+                there = self._setup_at(changes)
+                if (there.degradation_at(span), there.assumption(span)) == now:
+                    return point
         return None
 
     def _follow_choices(self) -> None:
@@ -207,6 +219,7 @@ class SweepBench(Bench):
             column = METRICS[sweep.metric]
             score = column.format(sweep.grid(sweep.metric).flat[shown])
             text = f"{score} {column.unit}".strip() if score else "No score yet"
-            text = f"{'Best: ' * (shown == best)}{text} at {sweep.variants[shown].title}"
+            text = f"{text} at {sweep.variants[shown].title}"
+            text = f"Best: {text}" if shown == best else text
         self.reading.setText(text)
         self.reading.set_tone("working" if shown == best else "")
