@@ -139,6 +139,7 @@ class Degradation(Parameters):
         only_if=("noise", None),
     )
     estimated: tuple[str, ...] = ()  # which of "blur" and "noise" came from the image
+    grain: float = 0.0  # with an estimate: the deviation in the calmest tissue
 
     def __post_init__(self) -> None:
         super().__post_init__()

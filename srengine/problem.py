@@ -1,9 +1,10 @@
 """What a method is, what it is given and what it hands back."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
@@ -12,8 +13,7 @@ from srengine.imaging.resampling import resize
 from srengine.learning.store import Arrays, Recipe
 from srengine.parameters import Parameters, parameter
 
-# Back-projection undoes an estimated blur only where that keeps more than this share of the power.
-GUESS_DAMPING = 0.02
+HEDGE = 0.35
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,12 @@ class OnePassParameters(LearningParameters):
     )
 
     def project(self, problem: Problem, estimate: Floats) -> Floats:
-        if not self.back_projection:
-            return estimate
-        damping = self.noise_damping * problem.noise**2
-        if problem.guessed:
-            damping += GUESS_DAMPING / math.prod(problem.acquisition.scales)
-        return problem.acquisition.data_step(estimate, problem.low, damping)
+        if self.back_projection:
+            damping = self.noise_damping * problem.noise**2
+            estimate = problem.acquisition.data_step(estimate, problem.low, damping)
+        if problem.guessed:  # nothing here corrects too much sharpening, so go only part way
+            estimate = estimate + np.float32(HEDGE) * (problem.bicubic() - estimate)
+        return estimate
 
 
 @dataclass(frozen=True)

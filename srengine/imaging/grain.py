@@ -11,14 +11,19 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, ndimage
 
-from srengine.arrays import Floats
+from srengine.arrays import Floats, Pixels
 from srengine.imaging.resampling import Doubles
 
 BLOCK = 16
 BLOCKS = 3000  # tried in each image
 CALM_SHARE = 0.15
 FEWEST_BLOCKS = 12
+RAYLEIGH = 0.655  # the deviation that noise of 1 has in the air of a magnitude image
 BACKGROUND = 0.12  # of the range; air has less noise than tissue, and is often clipped
+
+# From simulated scanners, as σ² in pixels: what tissue and CT's ramp add to the spectrum's fall.
+TEXTURE_FALL, RAMP_FALL = 0.05, -0.14
+FILTER_SHARE = 0.65  # near Nyquist, a scanner's filter falls faster than a Gaussian of its width
 
 # Each coefficient's frequency, as a share of Nyquist's.
 DOWN, ACROSS = np.indices((BLOCK, BLOCK)) / BLOCK
@@ -27,26 +32,41 @@ RADIUS = np.hypot(DOWN, ACROSS)
 
 class Grain(NamedTuple):
     power: Doubles  # of each cosine in a typical calm block
-    least: float  # the deviation in the calmest blocks
+    tissue: float  # the deviation in the calmest blocks of tissue, texture included
+    air: float  # the same in the background, or infinity if that is clipped or missing
 
     def noise(self) -> tuple[float, bool]:
         """The noise's deviation, and whether it is coloured."""
         finest = float(np.sqrt(np.median(self.power[RADIUS > 0.75])))
-        white = max(self.blur_variances()) < 0.15 and not self.rises() and finest > self.least / 2
-        return (finest if white else self.least), not white
+        white = max(self._fit()[0]) < 0.15 and not self.rises() and finest > self.tissue / 2
+        if white:
+            return finest, False
+        # Air has no texture, but some scanners mask or smooth it.
+        return float(np.clip(self.air / RAYLEIGH, 0.4 * self.tissue, self.tissue)), True
 
     def rises(self) -> bool:
         """Whether fine grain outweighs coarse, which only a sharp CT kernel brings about."""
         return self._mean(0.1, 0.3) < 0.8 * self._mean(0.4, 0.7)
 
-    def blur_variances(self, bandwidths: Sequence[float | None] = (None, None)) -> list[float]:
-        """σ² along each axis, in pixels, of the Gaussian that falls as the finest grain does."""
+    def blur_variances(self, bandwidths: Sequence[float | None]) -> list[float]:
+        """σ² along each axis, in pixels, of the Gaussian blur that would give this spectrum.
+
+        The finest grain is fitted. Texture makes it fall faster than the blur alone would, and the
+        ramp filter of CT more slowly. Coarse grain above or below the fit tells which of them acts.
+        """
+        falls, coarse_excess = self._fit(bandwidths)
+        own = np.interp(coarse_excess, (-0.3, 0.9), (RAMP_FALL, TEXTURE_FALL))
+        return [max(FILTER_SHARE * float(fall - own), 0.0) for fall in falls]
+
+    def _fit(self, bandwidths: Sequence[float | None] = (None, None)) -> tuple[Doubles, float]:
+        """σ² along each axis for the finest grain, and the log of the coarse grain over that fit."""
         down, across = (share or 1.0 for share in bandwidths)
         reach = np.hypot(DOWN / down, ACROSS / across)
-        fitted = (reach > 0.5) & (reach < (0.85 if any(bandwidths) else 0.95))
-        terms = [np.ones(fitted.sum()), *(-((np.pi * f[fitted]) ** 2) for f in (DOWN, ACROSS))]
-        solution = np.linalg.lstsq(np.transpose(terms), np.log(self.power[fitted]))[0]
-        return [max(float(variance), 0.0) for variance in solution[1:]]
+        fine = (reach > 0.5) & (reach < (0.85 if any(bandwidths) else 0.95))
+        coarse = (RADIUS > 0.15) & (RADIUS < 0.35)
+        terms = np.dstack([np.ones_like(DOWN), -((np.pi * DOWN) ** 2), -((np.pi * ACROSS) ** 2)])
+        solution = np.linalg.lstsq(terms[fine], np.log(self.power[fine]))[0]
+        return solution[1:], float(np.mean(np.log(self.power[coarse]) - terms[coarse] @ solution))
 
     def _mean(self, lowest: float, highest: float) -> float:
         return float(self.power[(lowest < RADIUS) & (highest > RADIUS)].mean())
@@ -55,21 +75,27 @@ class Grain(NamedTuple):
 def measure_grain(images: Sequence[Floats]) -> Grain | None:
     """None, if the images are too small or their calm parts are perfectly flat."""
     found = [_blocks(image) for image in images if min(image.shape) >= BLOCK]
-    if sum(map(len, found)) < FEWEST_BLOCKS:
+    if not found:
         return None
-    cosines = fft.dctn(np.concatenate(found), axes=(1, 2), norm="ortho")
+    blocks, bright = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    if len(blocks) < FEWEST_BLOCKS:
+        return None
+    cosines = fft.dctn(blocks, axes=(1, 2), norm="ortho")
     cosines[:, RADIUS < 2.1 / BLOCK] = 0  # a block's level, slope and bend are anatomy
     energies = np.einsum("ijk,ijk->i", cosines, cosines) / BLOCK**2
-    calm = np.argsort(energies)[: max(int(CALM_SHARE * len(energies)), FEWEST_BLOCKS)]
+    tissue = np.flatnonzero(bright if bright.sum() >= FEWEST_BLOCKS else np.ones_like(bright))
+    count = max(int(CALM_SHARE * len(tissue)), FEWEST_BLOCKS)
+    calm = tissue[np.argsort(energies[tissue])[:count]]
     typical, least = np.quantile(energies[calm], [0.5, 0.2])
     if least <= (1e-5 * max(map(np.ptp, images))) ** 2:  # rounding errors alone
         return None
+    air = np.quantile(energies[~bright], 0.2) if (~bright).sum() >= FEWEST_BLOCKS else np.inf
     # A taper keeps strong low frequencies from leaking into the faint high ones.
     taper = np.sin(np.pi * (np.arange(BLOCK) + 0.5) / BLOCK) * 2**0.5
     tapered = fft.idctn(cosines[calm], axes=(1, 2), norm="ortho") * np.outer(taper, taper)
     power = np.square(fft.dctn(tapered, axes=(1, 2), norm="ortho"))
     shape = power.sum(axis=0) / energies[calm].sum() + 1e-12
-    return Grain(shape * typical, float(np.sqrt(least)))
+    return Grain(shape * typical, float(np.sqrt(least)), float(np.sqrt(air)))
 
 
 def find_bandwidths(images: Sequence[Floats]) -> list[float | None]:
@@ -77,7 +103,7 @@ def find_bandwidths(images: Sequence[Floats]) -> list[float | None]:
 
     MR has one where a small acquired matrix was filled up with zeros.
     """
-    power = np.sum([fft.dctn(image, norm="ortho") ** 2 for image in images], 0, np.float64)
+    power = np.square([fft.dctn(image, norm="ortho") for image in images], dtype=float).sum(axis=0)
     return [_cliff(np.moveaxis(power, axis, 0)) for axis in (0, 1)]
 
 
@@ -100,14 +126,13 @@ def _cliff(power: Doubles) -> float | None:
     return round(float(places[best] + width / 2) / count, 2)
 
 
-def _blocks(image: Floats) -> Floats:
-    """Blocks from all over the image, but for its background and what is clipped."""
+def _blocks(image: Floats) -> tuple[Floats, Pixels]:
+    """Blocks from all over the image that are not clipped, and which are brighter than air."""
     stride = max(round((image.size / BLOCKS) ** 0.5), 2)
     blocks = sliding_window_view(image, (BLOCK, BLOCK))[::stride, ::stride].reshape(
         -1, BLOCK, BLOCK
     )
     darkest, brightest = np.quantile(image[::2, ::2], [0.01, 0.999])
     clipped = np.mean((blocks == image.min()) | (blocks == image.max()), axis=(1, 2)) > 0.02
-    tissue = blocks.mean(axis=(1, 2)) > darkest + BACKGROUND * (brightest - darkest)
-    usable = tissue & ~clipped
-    return np.asarray(blocks[usable if usable.sum() >= FEWEST_BLOCKS else ~clipped])
+    blocks = blocks[~clipped]
+    return blocks, blocks.mean(axis=(1, 2)) > darkest + BACKGROUND * (brightest - darkest)

@@ -20,8 +20,8 @@ LARGEST_SIDE = 640  # the middle of a larger image tells as much as all of it
 # Widths are standard deviations in acquired pixels.
 BOX = 0.3  # a Gaussian this narrow is no more than the averaging over each pixel
 WIDEST = 1.25  # undoing more brings out only noise
-OWN_WIDTH = 0.3  # of the sharpest edges in the anatomy itself, and of the texture of tissue
-GRAIN_SHARE = 0.8  # a scanner's filter falls faster than a Gaussian of the same width
+OWN_WIDTH = 0.3  # of the sharpest edges in the anatomy itself
+CUT_SHORT = 0.93  # what is left of the width of the papers' Gaussian, which ends at 2.2 σ
 
 
 class Header(NamedTuple):
@@ -38,6 +38,7 @@ class Measured(NamedTuple):
     bandwidths: Sequence[float | None]
     noise: float
     coloured: bool
+    grain: float  # the deviation in the calmest tissue: its noise and its texture
 
     def fill_in(self, degradation: Degradation) -> Degradation:
         """`degradation` with these in place of the blur and the noise that it lacks."""
@@ -47,12 +48,13 @@ class Measured(NamedTuple):
         if degradation.noise is None:
             found |= {"noise": self.noise, "noise_kind": "coloured" if self.coloured else "white"}
         estimated = (*degradation.estimated, *(name for name in ("blur", "noise") if name in found))
-        return dataclasses.replace(degradation, **found, estimated=estimated)
+        return dataclasses.replace(degradation, **found, estimated=estimated, grain=self.grain)
 
     def _blur(self, scales: Sequence[float]) -> dict[str, Any]:
         if max(self.widths) <= BOX and not any(self.bandwidths):
             return {"blur": "box"}
-        sigma = tuple(round(w * scale, 2) for w, scale in zip(self.widths, scales, strict=True))
+        widths = self.widths if any(self.bandwidths) else [w / CUT_SHORT for w in self.widths]
+        sigma = tuple(round(w * scale, 2) for w, scale in zip(widths, scales, strict=True))
         bandwidth = tuple(share or 1.0 for share in self.bandwidths)
         return {
             "blur": "gaussian",
@@ -79,12 +81,10 @@ def measure(
     edges = find_edges(anatomy, noise)
     from_grain = grain.blur_variances(bandwidths) if grain else [0.0, 0.0]
     # Under a sharp kernel, wide edges are the anatomy's. Under a cut-off, it explains their width.
-    sharp = header.sharp_kernel or (grain is not None and grain.rises())
-    widths = [
-        _width(edges, axis, from_grain[axis], trust_edges=not (sharp or bandwidths[axis]))
-        for axis in (0, 1)
-    ]
-    return Measured(widths, bandwidths, noise / luma_noise(images[0]), coloured)
+    trust_edges = not (header.sharp_kernel or (grain and grain.rises()) or any(bandwidths))
+    widths = [_width(edges, axis, from_grain[axis], trust_edges) for axis in (0, 1)]
+    calmest, share = max(grain.tissue, noise) if grain else 0.0, luma_noise(images[0])
+    return Measured(widths, bandwidths, noise / share, coloured, calmest / share)
 
 
 def _anatomy(image: Pixels, padding: float | None) -> Floats:
@@ -100,10 +100,10 @@ def _width(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> flo
     The grain shows the scanner's filter alone, but not a blur that came before the noise, and
     denoising makes it too smooth. So the sharpest edges set the least, and typical ones the most.
     """
-    least, most = (edges.variance(axis, percentile) for percentile in (25, 50))
+    least, most = (edges.variance(axis, percentile) for percentile in (10, 50))
     if least is None or most is None:
         return BOX
-    variance = min(GRAIN_SHARE * (from_grain - OWN_WIDTH**2), most)
+    variance = min(from_grain, most)
     if trust_edges:
         variance = max(variance, least - OWN_WIDTH**2)
     return min(math.sqrt(max(variance, BOX**2)), WIDEST)

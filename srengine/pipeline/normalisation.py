@@ -12,7 +12,7 @@ from srengine.imaging.outliers import enlarge_outliers, without_metal, without_p
 from srengine.imaging.resampling import resize
 from srengine.learning.store import fetch
 from srengine.parameters import Parameters
-from srengine.pipeline.estimation import filled_in, measure
+from srengine.pipeline.estimation import filled_in
 from srengine.pipeline.safeguards import Safeguards
 from srengine.problem import LearningParameters, Method, Problem
 from srengine.reuse import reusable
@@ -77,9 +77,8 @@ class Normalisation:
 
         self._sharpness, self._safeguards = degradation.sharpness, None
         if degradation.estimated:
-            # A stated level says how much to remove, and the scan may still have more grain.
-            grain = measure([low], padding).noise * to_scale if degradation.states("noise") else 0
-            self._safeguards = Safeguards(scaled, acquisition, max(noise, grain), degradation)
+            grain = max(noise, degradation.grain * to_scale)
+            self._safeguards = Safeguards(scaled, acquisition, grain, degradation)
 
         # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
         self._rest = interpolate(low[part], degradation)

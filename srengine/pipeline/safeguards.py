@@ -14,7 +14,7 @@ from srengine.imaging.colour import luma
 from srengine.imaging.resampling import resize, resize_linearly, smooth
 
 # Sharpening fades in while the local contrast rises between these multiples of the noise.
-FADE = (0.7, 1.7)
+FADE = (0.9, 1.9)
 FLOOR_REACH = 5  # the side, in acquired pixels, of the area whose darkest value is the limit
 PEAK_GROWTH = 1.0  # how much a thin bright structure may grow, as a share of its height
 HIGHEST_GROWTH = 0.15  # how much the brightest value may grow, as a share of the range
@@ -39,6 +39,10 @@ class Safeguards:
         shape, explained = self._acquisition.shape, self._acquisition.forward(estimate)
         sharpening = estimate - resize(explained, shape)
         sharpening *= self._weight * self._sharpness
+        sharpening.clip(self._least, self._most, out=sharpening)
+        # The bounds cut more on the dark side, which would raise the mean of uneven tissue.
+        shift = smooth(resize(sharpening, self._low.shape), MEAN_REACH)
+        sharpening -= self._weight * resize_linearly(shift, shape)
         result = self._bicubic + sharpening.clip(self._least, self._most)
         if self._denoising:
             residual = self._low - explained
