@@ -13,6 +13,7 @@ from srengine.errors import InputError
 from srengine.io import Series
 from srengine.io.npy import as_series
 from srengine.methods import METHODS
+from srengine.study.assumption import Assumption
 from srengine.study.experiments.comparison import Comparison
 from srengine.study.experiments.conditions import Conditions, Scoring
 from srengine.study.experiments.experiment import METRICS
@@ -27,6 +28,7 @@ def compare(
     methods: str | Iterable[str] | None = None,
     degradation: Degradation = TRIAL_DEFAULT,
     *,
+    assume: str = "told",
     slices: str = "all",
     score: str = "papers",
     fresh: bool = False,
@@ -42,6 +44,9 @@ def compare(
         The methods' names. By default, all of them.
     degradation : Degradation
         By default ×3 after a Gaussian blur of σ 1.6, without noise.
+    assume : str
+        What the methods take the degradation to be: "told", "estimated", or either with other
+        values, such as "told sigma=1.2".
     slices : str
         Of each series: "all", "middle", "every:5" or "3,10-20".
     score : str
@@ -75,13 +80,16 @@ def compare(
     comparison = Comparison(
         _selection(images, slices),
         list(METHODS if methods is None else methods),
-        Conditions(degradation, scoring=Scoring.parse(score)),
+        Conditions(
+            degradation, scoring=Scoring.parse(score), assumed=Assumption.parse(assume.split())
+        ),
     )
     report = comparison.run(fresh=fresh).report()
     scores, means = report.records["images"], report.records["means"]
     if all(np.isnan(each["psnr"]) for each in scores):
         raise InputError(report.problems[-1])
-    facts = (f"{name}: {report.protocol[name]}" for name in ("Degradation", "Scoring"))
+    stated = ("Degradation", "Assumed", "Scoring")
+    facts = (f"{name}: {fact}" for name, fact in report.protocol.items() if name in stated)
     return Table(
         "Scores",
         [Column("Image"), Column("Method"), *METRICS.values()],

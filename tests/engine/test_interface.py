@@ -75,6 +75,14 @@ def test_arrays_are_scored_as_their_files_are(tmp_path, sample):
     assert "Image 3, slice 2 is left out of all means. The image is constant" in str(table)
 
 
+def test_the_methods_can_be_told_another_blur(brain):
+    true = srengine.Degradation(2, "gaussian", 1.6, noise=0)
+    result = srengine.reconstruct(true.apply(brain), "asds", true.replace(sigma=1.2))
+    table = srengine.compare(brain, "asds", true, assume="told sigma=1.2")
+    assert table.rows[0][2] == pytest.approx(srengine.Scorer(brain, border=2)(result).psnr)
+    assert "1.2" in table.note
+
+
 @pytest.mark.parametrize(
     ("images", "message"),
     [
