@@ -8,6 +8,7 @@ import numbers
 import re
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -128,12 +129,11 @@ class Parameters:
 
     @classmethod
     def describe(cls) -> list[Parameter]:
-        fields = (field for field in dataclasses.fields(cls) if field.metadata)
-        return [Parameter(field.name, field.default, **field.metadata) for field in fields]
+        return list(_described(cls).values())
 
     @classmethod
     def find(cls, name: str) -> Parameter:
-        known = {described.name: described for described in cls.describe()}
+        known = _described(cls)
         if name not in known:
             hint = f"the parameters are {', '.join(known)}" if known else "this method has none"
             raise InputError(f"There is no parameter {name!r}; {hint}.")
@@ -145,7 +145,7 @@ class Parameters:
         return dataclasses.replace(self, **changes)
 
     def rough(self) -> Self:
-        """Quicker ones with much the same effect, for a preview."""
+        """Quicker parameters with much the same effect, for a preview."""
         return self
 
     def changes(self, defaults: "Parameters") -> dict[str, Any]:
@@ -153,7 +153,7 @@ class Parameters:
         return {k: value for k, value in self.values().items() if value != getattr(defaults, k)}
 
     def parsed(self, values: Mapping[str, Any]) -> Self:
-        """With `values` as `plain` gives them, or as a user types them."""
+        """A copy with `values` as `plain` gives them, or as a user types them."""
         texts = {name: text for name, text in values.items() if isinstance(text, str)}
         return self.replace(**{**values, **{k: self.find(k).parse(v) for k, v in texts.items()}})
 
@@ -174,8 +174,14 @@ class Parameters:
         return {name: Path(path) for name, path in named.items() if path}
 
     def map_files(self, convert: Callable[[Path], str | Path]) -> Self:
-        """With `convert` applied to the path of each chosen file."""
+        """A copy with `convert` applied to the path of each chosen file."""
         return self.replace(**{name: convert(path) for name, path in self.files().items()})
 
     def values(self) -> dict[str, Any]:
         return {described.name: getattr(self, described.name) for described in self.describe()}
+
+
+@cache
+def _described(settings: type[Parameters]) -> dict[str, Parameter]:
+    fields = (field for field in dataclasses.fields(settings) if field.metadata)
+    return {field.name: Parameter(field.name, field.default, **field.metadata) for field in fields}

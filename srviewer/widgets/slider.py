@@ -1,5 +1,8 @@
 """A slider over the round values of a parameter."""
 
+from bisect import bisect
+from itertools import pairwise
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QWheelEvent
@@ -29,6 +32,7 @@ class ParameterSlider(QSlider):
     def __init__(self, described: Parameter, default: float) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.stops = stops(described, default)
+        self._midpoints = [(low + high) / 2 for low, high in pairwise(self.stops)]
         self.setRange(0, len(self.stops) - 1)
         self.setPageStep(max(len(self.stops) // 10, 1))
         self.setAccessibleName(f"{described.label} slider")
@@ -38,7 +42,7 @@ class ParameterSlider(QSlider):
     def show_value(self, value: float) -> None:
         if not self.isSliderDown():
             self.blockSignals(True)
-            self.setValue(int(np.argmin(np.abs(np.subtract(self.stops, value)))))
+            self.setValue(bisect(self._midpoints, value))
             self.blockSignals(False)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -19,7 +19,6 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 @pytest.fixture(autouse=True)
 def collect_garbage_in_this_thread_only():
     """As the application does: earlier tests' windows must not be destroyed by a worker."""
-    gc.collect()
     gc.disable()
     yield
     gc.collect()
@@ -150,8 +149,24 @@ def user(empty):
 
 
 @pytest.fixture
-def window(empty, settle):
-    """Open on the MR sample, with all results in."""
+def quick(empty):
+    """Nothing is open yet, and the methods take few iterations."""
+    for name in ("asds", "amdl"):
+        empty.state.set_parameters(name, empty.state.parameters[name].replace(iterations=2))
+    return empty
+
+
+@pytest.fixture
+def window(quick, settle):
+    """Open on the MR sample, with quick methods and all their results in."""
+    quick.open([SAMPLES["Head MR"]])
+    settle(quick)
+    return quick
+
+
+@pytest.fixture
+def untuned(empty, settle):
+    """Open on the MR sample, with the default parameters."""
     empty.open([SAMPLES["Head MR"]])
     settle(empty)
     return empty
@@ -202,10 +217,8 @@ def scan(volume, tmp_path):
 
 
 @pytest.fixture
-def room(empty, scan, settle):
+def room(quick, scan, settle):
     """Open on the middle slice of `scan`, with quick methods."""
-    for name in ("asds", "amdl"):
-        empty.state.set_parameters(name, empty.state.parameters[name].replace(iterations=2))
-    empty.open([scan])
-    settle(empty)
-    return empty
+    quick.open([scan])
+    settle(quick)
+    return quick

@@ -149,6 +149,7 @@ def test_the_copied_command_has_the_metric_that_was_chosen_after_the_run(sweep, 
 
 def test_a_sweep_of_the_assumed_blur_leaves_the_true_one(room, sweep, finish, settle):
     low = room.state.trial.low
+    room.state.show_method("yang", False)  # it would train for the new blur
     sweep.first.choose("assumed_sigma", "1,1.6")
     sweep.start()
     finish(sweep)

@@ -34,14 +34,14 @@ def test_sliders_are_logarithmic_where_that_fits():
 
 
 def test_dragging_previews_what_is_in_sight_and_ends_in_the_fresh_result(
-    window, user, qtbot, settle
+    untuned, user, qtbot, settle
 ):
-    state, seen = window.state, []
+    state, seen = untuned.state, []
     before = state.results["amdl"].outcome.image
-    window.view.camera.zoom_to(8)
+    untuned.view.camera.zoom_to(8)
     panel = user.panels()["amdl"]
     state.result_changed.connect(lambda _: seen.append(state.results["amdl"]))
-    slider = window.settings.forms["amdl"].sliders["last_threshold"]
+    slider = untuned.settings.forms["amdl"].sliders["last_threshold"]
     at = handle(slider)
     QTest.mousePress(slider, Qt.MouseButton.LeftButton, pos=at)
     for step in (5, 10, 15, 20):
@@ -59,16 +59,16 @@ def test_dragging_previews_what_is_in_sight_and_ends_in_the_fresh_result(
         right,
         bottom,
     )
-    corner = window.view.camera.place_at(QPointF())
+    corner = untuned.view.camera.place_at(QPointF())
     assert left <= corner.x() < left + 3
     assert top <= corner.y() < top + 3
     assert not first.final
     if not state.results["amdl"].final:
         assert panel.caption.text() == "Preview"
-        assert "PREVIEW" in window.grid.overlay.texts(panel.canvas.item.picture, 1).top_right
+        assert "PREVIEW" in untuned.grid.overlay.texts(panel.canvas.item.picture, 1).top_right
 
     QTest.mouseRelease(slider, Qt.MouseButton.LeftButton, pos=at + QPoint(20, 0))
-    settle(window)
+    settle(untuned)
     chosen = state.parameters["amdl"]
     assert chosen.last_threshold == slider.stops[slider.value()] > 2
     assert np.array_equal(state.results["amdl"].outcome.image, fresh(state, "amdl", chosen))

@@ -22,12 +22,12 @@ def drop(window, path):
         QApplication.sendEvent(window.windowHandle(), event)
 
 
-def test_six_panels_show_the_engines_results_with_their_scores(window, user):
+def test_six_panels_show_the_engines_results_with_their_scores(untuned, user):
     assert user.titles() == ["Original", "LR", "Bicubic", "ASDS", "Yang", "Proposed"]
-    trial = window.state.trial
-    for name in window.state.choices.methods:
+    trial = untuned.state.trial
+    for name in untuned.state.choices.methods:
         expected = reconstruct(trial.low, name, trial.degradation)
-        score, panel = Scorer(trial.truth, border=3)(expected), window.grid.panels[name]
+        score, panel = Scorer(trial.truth, border=3)(expected), untuned.grid.panels[name]
         assert np.array_equal(panel.canvas.item.image, expected)
         assert panel.caption.text() == f"{score.psnr:.2f} dB   SSIM {score.ssim:.4f}"
 
@@ -35,26 +35,26 @@ def test_six_panels_show_the_engines_results_with_their_scores(window, user):
 def test_a_parameter_dims_and_reruns_only_its_method_with_live_scores(window, user, settle):
     changes, panel = [], window.grid.panels["amdl"]
     window.state.result_changed.connect(lambda name: changes.append((name, panel.caption.text())))
-    user.type_into(window.settings.forms["amdl"].editors["iterations"], "90")
+    user.type_into(window.settings.forms["amdl"].editors["iterations"], "30")
     assert panel.canvas.item.opacity() < 1 == window.grid.panels["asds"].canvas.item.opacity()
     settle(window)
     assert {name for name, _ in changes} == {"amdl"}
     assert len({caption for _, caption in changes}) > 2
     assert panel.canvas.item.opacity() == 1
     trial = window.state.trial
-    expected = reconstruct(trial.low, "amdl", trial.degradation, iterations=90)
+    expected = reconstruct(trial.low, "amdl", trial.degradation, iterations=30)
     assert np.array_equal(panel.canvas.item.image, expected)
 
 
-def test_reset_cancels_a_long_run_and_brings_back_the_first_result(window, user, qtbot, settle):
-    first, form = window.grid.panels["amdl"].canvas.item.image, window.settings.forms["amdl"]
+def test_reset_cancels_a_long_run_and_brings_back_the_first_result(untuned, user, qtbot, settle):
+    first, form = untuned.grid.panels["amdl"].canvas.item.image, untuned.settings.forms["amdl"]
     user.type_into(form.editors["tolerance"], "0")
     user.type_into(form.editors["iterations"], "5000")
-    qtbot.waitUntil(lambda: not window.state.results["amdl"].outdated)
-    QTest.mouseClick(window.settings.reset_parameters, LEFT)
-    settle(window)
+    qtbot.waitUntil(lambda: not untuned.state.results["amdl"].outdated)
+    QTest.mouseClick(untuned.settings.reset_parameters, LEFT)
+    settle(untuned)
     assert form.editors["iterations"].text() == str(form.defaults.iterations)
-    assert np.array_equal(window.grid.panels["amdl"].canvas.item.image, first)
+    assert np.array_equal(untuned.grid.panels["amdl"].canvas.item.image, first)
 
 
 def test_small_numbers_are_kept_and_arrow_keys_step(window, user):
