@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypeVar, cast
 
 from srengine.errors import InputError
 
@@ -129,11 +129,11 @@ class Parameters:
 
     @classmethod
     def describe(cls) -> list[Parameter]:
-        return list(_described(cls).values())
+        return list(_described(cast(Hashable, cls)).values())
 
     @classmethod
     def find(cls, name: str) -> Parameter:
-        known = _described(cls)
+        known = _described(cast(Hashable, cls))
         if name not in known:
             hint = f"the parameters are {', '.join(known)}" if known else "this method has none"
             raise InputError(f"There is no parameter {name!r}; {hint}.")
@@ -182,6 +182,6 @@ class Parameters:
 
 
 @cache
-def _described(settings: type[Parameters]) -> dict[str, Parameter]:
+def _described(settings: Any) -> dict[str, Parameter]:
     fields = (field for field in dataclasses.fields(settings) if field.metadata)
     return {field.name: Parameter(field.name, field.default, **field.metadata) for field in fields}

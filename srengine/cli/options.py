@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -35,7 +34,9 @@ def degradation_options(defaults: Degradation, names: Sequence[str]) -> Callable
             click.option(
                 f"--{described.name.replace('_', '-')}",
                 metavar=f"{metavar}|FILE" if described.custom else metavar,
-                help=f"{described.help}  [default: {default}]",
+                help=f"{described.help}  [default: {default}]"
+                if defaults.applies(described.name)
+                else described.help,
             )(gather)
         return gather
 
@@ -43,9 +44,9 @@ def degradation_options(defaults: Degradation, names: Sequence[str]) -> Callable
 
 
 def parse_field(name: str, text: str) -> Any:
-    """A field of the degradation. A blur may also be the file of a kernel or an MTF."""
+    """A field of the degradation. A blur may also be a file's name, which has a suffix."""
     described = Degradation.find(name)
-    if name == "blur" and text not in (*described.choices, "auto") and os.path.isfile(text):  # noqa: PTH113
+    if name == "blur" and Path(text).suffix[1:].isalpha():
         from srengine.io.blur_file import read_blur
 
         return read_blur(Path(text))

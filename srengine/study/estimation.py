@@ -60,7 +60,7 @@ def estimate(
         raise InputError("The blur across slices cannot be estimated; give one or two scales.")
     if not isinstance(series, Series):
         return filled_in(degradation, fill_gaps(as_image(series)))
-    degradation = _in_pixels(degradation, series)
+    degradation = in_pixels(degradation, series.spacing)
     return degradation if degradation.complete else _measured(series).fill_in(degradation)
 
 
@@ -106,14 +106,14 @@ def _header(series: Series) -> Header:
     return Header([round(s, 2) if 0.2 < s < 0.9 else None for s in (down, across)], sharp)
 
 
-def _in_pixels(degradation: Degradation, series: Series) -> Degradation:
+def in_pixels(degradation: Degradation, spacing: tuple[float, ...] | None) -> Degradation:
     """With an MTF in cycles per mm turned into cycles per pixel, along each axis."""
     profiles = [blur.profile for blur in degradation.blurs]
-    if not (series.spacing and any(isinstance(p, MTF) and p.per_mm for p in profiles)):
+    if not (spacing and any(isinstance(p, MTF) and p.per_mm for p in profiles)):
         return degradation
     return degradation.replace(
         blur=tuple(
-            p.in_pixels(spacing) if isinstance(p, MTF) and p.per_mm else p
-            for p, spacing in zip(profiles, series.spacing, strict=True)
+            p.in_pixels(mm) if isinstance(p, MTF) and p.per_mm else p
+            for p, mm in zip(profiles, spacing, strict=True)
         )
     )

@@ -54,7 +54,7 @@ def export_degraded(
     def degraded() -> Iterator[Floats]:
         for index in range(len(series.pixels)) if only is None else [only]:
             check_cancelled()
-            yield degradation.apply(Original(series, index).image, index)
+            yield Original(series, index).degraded(degradation)
 
     write(
         path,

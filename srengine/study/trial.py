@@ -19,7 +19,7 @@ from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io.series import Series
 from srengine.metrics import Score, Scorer
 from srengine.pipeline.reconstruction import steps
-from srengine.study.estimation import estimate
+from srengine.study.estimation import estimate, in_pixels
 
 Verdict = TypeVar("Verdict")
 
@@ -64,6 +64,17 @@ class Original:
         self.image = without_padding(self.acquired, series.padding)
         visible = without_alpha(self.image)
         self.value_range = series.value_range or (float(visible.min()), float(visible.max()))
+
+    def degraded(self, degradation: Degradation) -> Floats:
+        """The low-resolution version of `image`, with this slice's own noise."""
+        return self.at_low_spacing(degradation).apply(self.image, self.index)
+
+    def at_low_spacing(self, degradation: Degradation) -> Degradation:
+        """`degradation` with any MTF in cycles per mm put in the low-resolution image's pixels."""
+        spacing = self.series.spacing
+        return in_pixels(
+            degradation, spacing and tuple(np.multiply(spacing, degradation.scales).tolist())
+        )
 
 
 class Enlargement(ABC, Generic[Verdict]):
@@ -159,9 +170,12 @@ class Trial(Enlargement[Score]):
         self.original, self.truth = original, degradation.crop(original.image)
         if low is None:
             self.simulated = degradation = as_simulated(degradation)
-            low = degradation.apply(self.truth, original.index)
-        self.told = self.simulated is not None and assumed in (None, self.simulated)
-        self.low, self.degradation = low, estimate(low, assumed or degradation)
+            self.told = assumed in (None, degradation)
+            low = original.degraded(degradation)
+        self.low, self.degradation = (
+            low,
+            estimate(low, original.at_low_spacing(assumed or degradation)),
+        )
         self.reference = Layer(self.truth)
         self.scorer = Scorer(self.truth, original.value_range, math.ceil(max(degradation.scales)))
 

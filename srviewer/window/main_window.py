@@ -89,7 +89,8 @@ class MainWindow(QMainWindow):
             dialog.open()
 
     def export_degraded(self) -> None:
-        formats = {".tif": "TIFF", ".png": "PNG, rounded", ".nii.gz": "NIfTI", ".npy": "NumPy"}
+        formats = {".tif": "TIFF", ".png": "PNG, rounded", ".nii.gz": "NIfTI, compressed"}
+        formats |= {".nii": "NIfTI", ".npy": "NumPy"}
         path = choose_target(self, "Export as", "low-resolution.tif", formats)
         if path and (shown := self.state.shown):
             self.exporter.start_degraded(path, *shown.request[:2], self.state.degradation)

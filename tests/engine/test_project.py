@@ -315,3 +315,11 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     assert "noise 3 (seed 7)" in run(*examples[""].split()[2:]).output
     exec(examples["python"], {})
     assert {path.suffix for path in tmp_path.iterdir()} == {".srproj", ".csv", ".pdf", ".svg"}
+
+
+def test_the_noise_of_the_shown_series_is_not_added_to_another(tmp_path):
+    paths = [tmp_path / name for name in ("a.png", "b.png")]
+    for path in paths:
+        picture(path)
+    project = project_of(*paths)
+    assert [project.trial((each, 0)).simulated.noise for each in project.series] == [2, 0]

@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 from skimage.metrics import peak_signal_noise_ratio
 
-from srengine import Degradation, InputError, read, reconstruct
+from srengine import MTF, Degradation, InputError, read, reconstruct
 from srengine.imaging.alignment import mismatch
 from srengine.imaging.geometry import Geometry
 from srengine.io import SAMPLES, Derivation, Series, write
@@ -142,3 +142,15 @@ def test_a_volume_is_matched_by_its_place_in_the_patient(orientation, brain, tmp
     write(tmp_path / "net.nii", pixels, series, Derivation("net", PAPER))
     outcome = Supplied.read(tmp_path / "net.nii", series).result(Trial(Original(series), PAPER))
     assert outcome.score.psnr == np.inf
+
+
+def test_an_mtf_in_cycles_per_mm_is_simulated_at_the_series_spacing():
+    series = read(SAMPLES["Head CT"])[0]
+    frequencies = np.linspace(0, 1, 101)
+    values = np.exp(-2 * (np.pi * frequencies * 1.6 * series.spacing[0]) ** 2)
+    measured, gaussian = (
+        Trial(Original(series), PAPER.replace(blur=blur))
+        for blur in (MTF(frequencies, values, per_mm=True), "gaussian")
+    )
+    assert measured.told and np.std(measured.low - gaussian.low) < 0.02 * np.std(gaussian.low)
+    assert measured.result("asds", {"iterations": 2}).score > measured.result("bicubic", {}).score

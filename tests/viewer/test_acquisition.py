@@ -1,17 +1,22 @@
 """What is simulated, what is assumed and what is estimated, through the side bar."""
 
 import threading
+from dataclasses import dataclass
 
 import numpy as np
+import pydicom
 import pytest
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 from scipy import special
 
-from srengine import Degradation, Kernel, estimate, reconstruct
+from srengine import Degradation, Kernel, estimate, read, reconstruct
 from srengine.io import SAMPLES
+from srengine.parameters import Parameters, parameter
 from srengine.study import trial as trials
 from srengine.study.rois import Kind, Roi
+from srviewer.dialogs.export import ExportDialog
 from srviewer.docks.acquisition import ESTIMATE, OTHER
+from srviewer.widgets.form import ParameterForm
 
 
 @pytest.fixture
@@ -181,3 +186,41 @@ def test_any_ratio_is_shown_measured_previewed_and_drawn(room, bar, user, settle
         assert len(user.fields()) == 1 and not room.banner.isVisible()
     figure = room.publishing.snapshots.take().draw_figure("svg", state.complete())
     assert b"Removed: contrast" in figure
+
+
+def test_exports_are_what_the_window_shows(room, bar, user, settle, tmp_path, monkeypatch):
+    def save_as(name):
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / name), ""))
+
+    room.state.set_degradation(Degradation(scale=1.5, noise=9))
+    settle(room)
+    save_as("low.npy")
+    room.export_degraded()
+    settle(room)
+    assert np.array_equal(np.load(tmp_path / "low.npy"), room.state.trial.low)
+
+    user.press("F3")
+    room.state.set_degradation(Degradation(scale=(2, 1.5), sharpness=0.5))
+    settle(room)
+    save_as("out")
+    room.export()
+    dialog = room.findChild(ExportDialog)
+    dialog.method.setCurrentText("ASDS")
+    assert any("7 slices of 108 × 96" in label.text() for label in dialog.findChildren(QLabel))
+    dialog.buttons.buttons()[0].click()
+    settle(room)
+    [series] = read(tmp_path / "out")
+    assert np.abs(series.pixels[3] - result(room)).max() <= 1
+    assert "estimated" in pydicom.dcmread(series.files[0]).DerivationDescription
+
+
+def test_a_file_parameter_is_picked_with_its_own_filter(application, monkeypatch):
+    @dataclass(frozen=True)
+    class Settings(Parameters):
+        weights: str = parameter("", "Weights", "", filter="Network (*.onnx)")
+
+    form, chosen = ParameterForm(Settings()), []
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, filter: (filter, ""))
+    form.edited.connect(chosen.append)
+    form.editors["weights"].activated.emit(1)
+    assert chosen == [Settings("Network (*.onnx)")]

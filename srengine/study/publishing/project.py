@@ -56,7 +56,8 @@ class Project:
         return Roi(Kind.RECTANGLE, *visible) if visible else None
 
     def trial(self, on: Slice) -> Enlargement[Any]:
-        return self.choices.setup.on(*on).trial(Original(*on))
+        choices = self.choices if on[0] is self.shown[0] else self.choices.portable()
+        return choices.setup.on(*on).trial(Original(*on))
 
     def run(self, on: Slice | None = None) -> Comparison:
         """Reconstruct a slice; by default, the one that is shown."""
