@@ -59,7 +59,7 @@ class OnePassParameters(LearningParameters):
     )
     noise_damping: float = parameter(
         0.005,
-        "Denoising",
+        "Noise damping",
         "How far back-projection may stop short of noisy data. Without noise it has no effect.",
         bounds=(0.0, 1.0),
     )

@@ -157,8 +157,15 @@ def _from_spectrum(
     Its kernel fades out over the outer half of `radius`, so that the blur stays local.
     """
     ratio, count = high / low, 16 * math.ceil(radius)
-    frequencies = (np.arange(count) + 0.5) / count * min(limit, ratio / 2)
-    places = np.arange(0, radius + 1, 1 / 16)
-    kernel = np.cos(2 * np.pi * np.outer(places / ratio, frequencies)) @ mtf(frequencies)
-    kernel *= np.sin(np.pi * np.clip(1 - places / radius, 0, 0.5)) ** 2
-    return filter_matrix(high, low, lambda at: np.interp(np.abs(at), places, kernel), radius)
+    step = min(limit, ratio / 2) / count
+    frequencies, places = (
+        (np.arange(count) + 0.5) * step,
+        np.linspace(-radius, radius, 2 * count + 1),
+    )
+    waves = np.cos(2 * np.pi * np.outer(places / ratio, frequencies))
+    kernel = waves @ mtf(frequencies) * 2 * step * radius / count / ratio  # it adds up to mtf(0)
+    kernel *= np.sin(np.pi * np.clip(1 - np.abs(places) / radius, 0, 0.5)) ** 2
+    # What the fading took is spread widely again, or all but the lowest frequencies would rise.
+    broad = np.cos(np.pi / 2 * places / radius) ** 2
+    kernel += (mtf(np.zeros(1)) - kernel.sum()) * broad / broad.sum()
+    return filter_matrix(high, low, lambda offset: np.interp(offset, places, kernel), radius)

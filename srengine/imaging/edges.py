@@ -27,12 +27,11 @@ class Edges(NamedTuple):
     places: Doubles  # (row, column)
     slopes: Doubles
 
-    def variance(self, axis: int, percentile: float) -> float | None:
-        """Of the edges that face `axis`, if there are enough of them."""
+    def bounds(self, axis: int) -> tuple[float, float]:
+        """σ² of the sharpest edges that face `axis`, and of typical ones. Zero if there are few."""
         facing = self.variances[np.abs(self.normals[:, axis]) > ALIGNED]
-        if len(facing) < FEWEST_EDGES:
-            return None
-        return max(float(np.percentile(facing, percentile)), 0.0)
+        typical = facing if len(facing) >= 3 * FEWEST_EDGES else self.variances
+        return _percentile(facing, 10), _percentile(typical, 60)
 
 
 def find_edges(images: Sequence[Floats], noise: float) -> Edges:
@@ -62,6 +61,10 @@ def width_across(image: Floats, start: Doubles, end: Doubles) -> float:
     raise InputError("The line crosses no clear, sharp edge; draw it across one.")
 
 
+def _percentile(variances: Doubles, rank: float) -> float:
+    return float(np.percentile(variances, rank)) if len(variances) >= FEWEST_EDGES else 0.0
+
+
 def _usual_slope(image: Floats) -> float:
     return float(np.quantile(ndimage.gaussian_gradient_magnitude(image, COARSE), 0.3))
 
@@ -74,17 +77,29 @@ def _crests(image: Floats, noise: float, share: float = STRONGEST) -> Edges:
     fine, coarse = (np.sqrt(down**2 + across**2) for down, across in (gradient, coarse_gradient))
     strong = (coarse > max(np.quantile(coarse[::2, ::2], 1 - share), 0.6 * noise)) & (fine > 0)
     strong &= coarse > 0.02 * coarse.max()
-    places, slope, coarse_slope = np.array(np.nonzero(strong)), fine[strong], coarse[strong]
+    places, slope = np.array(np.nonzero(strong)), fine[strong]
     normals = np.array([part[strong] for part in gradient]) / slope
 
-    def beside(values: Floats, side: int) -> Doubles:
-        return np.asarray(
-            ndimage.map_coordinates(values, places + side * normals, order=1, mode="nearest")
-        )
-
-    crest = (slope > beside(fine, -1)) & (slope >= beside(fine, 1))
+    profiles = [
+        [
+            ndimage.map_coordinates(g, places + side * normals, order=1, mode="nearest")
+            for side in (-1, 0, 1)
+        ]
+        for g in (fine, coarse)
+    ]
+    crest = (slope > profiles[0][0]) & (slope >= profiles[0][2])
+    (offset, peak), (coarse_offset, coarse_peak) = (
+        _summit(np.array(p)[:, crest]) for p in profiles
+    )
     # The flank of a thin line moves outward as it is blurred, and a step stays where it is.
-    step = np.abs(beside(coarse, -1) - beside(coarse, 1)) < 0.25 * coarse_slope
-    fall = np.square(slope / coarse_slope)[crest & step]
+    step = np.abs(coarse_offset - offset) < 0.4
+    fall = np.square(peak / coarse_peak)
     variances = (COARSE**2 - fall * FINE**2) / np.maximum(fall - 1, 1e-3)
-    return Edges(variances, *(each.T[crest & step] for each in (normals, places, coarse_slope)))
+    return Edges(variances[step], normals.T[crest][step], places.T[crest][step], coarse_peak[step])
+
+
+def _summit(samples: Doubles) -> tuple[Doubles, Doubles]:
+    """The place and the height of the Gaussian through three samples one pixel apart."""
+    before, middle, after = np.log(samples + 1e-12)
+    offset = np.clip((after - before) / 2 / np.maximum(2 * middle - before - after, 1e-6), -2, 2)
+    return offset, np.exp(middle + offset * (after - before) / 4)

@@ -42,11 +42,14 @@ class Grain(NamedTuple):
         if white:
             return finest, False
         # Air has no texture, but some scanners mask or smooth it.
-        return float(np.clip(self.air / RAYLEIGH, 0.4 * self.tissue, self.tissue)), True
+        least = float(np.clip(self.air / RAYLEIGH, 0.4 * self.tissue, self.tissue))
+        # The calmest blocks are also calm by chance, the more so the fewer cosines carry the noise.
+        scatter = np.sqrt(2 * np.sum(self.power**2)) / self.power.sum()
+        return least / float(np.sqrt(max(1 - 1.5 * scatter, 0.5))), True
 
     def rises(self) -> bool:
         """Whether fine grain outweighs coarse, which only a sharp CT kernel brings about."""
-        return self._mean(0.1, 0.3) < 0.8 * self._mean(0.4, 0.7)
+        return self._mean(0.2, 0.35) < 0.78 * self._mean(0.4, 0.7)
 
     def blur_variances(self, bandwidths: Sequence[float | None]) -> list[float]:
         """σ² along each axis, in pixels, of the Gaussian blur that would give this spectrum.
@@ -59,7 +62,7 @@ class Grain(NamedTuple):
         return [max(FILTER_SHARE * float(fall - own), 0.0) for fall in falls]
 
     def _fit(self, bandwidths: Sequence[float | None] = (None, None)) -> tuple[Doubles, float]:
-        """σ² along each axis for the finest grain, and the log of the coarse grain over that fit."""
+        """σ² along each axis for the finest grain, and the log of coarse grain over that fit."""
         down, across = (share or 1.0 for share in bandwidths)
         reach = np.hypot(DOWN / down, ACROSS / across)
         fine = (reach > 0.5) & (reach < (0.85 if any(bandwidths) else 0.95))
@@ -121,7 +124,7 @@ def _cliff(power: Doubles) -> float | None:
     excess = drops[places] - np.maximum(drops[places - 2 * width], drops[places + 2 * width - 1])
     best = int(np.argmax(excess))
     chance = 10 / np.sqrt(width * inner.shape[1])  # few coefficients scatter widely
-    if excess[best] < 0.6 + chance:
+    if excess[best] < 0.8 + chance:
         return None
     return round(float(places[best] + width / 2) / count, 2)
 

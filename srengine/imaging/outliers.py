@@ -46,19 +46,19 @@ def without_metal(image: Pixels) -> Pixels:
     halo = ndimage.binary_dilation(metal, np.ones((3, 3), bool))
     # The nearest values form facets, which the methods would sharpen into blocks.
     surround = ndimage.gaussian_filter(_fill(image, halo), 1.0)
-    return np.where(halo, np.minimum(image, surround), image)
+    return np.where(halo & (image > surround + 0.02 * (top - bottom)), surround, image)
 
 
-def enlarge_outliers(excess: Floats, assumed: Acquisition, guessed: bool) -> Floats:
+def enlarge_outliers(excess: Floats, assumed: Acquisition, stated: bool) -> Floats:
     """Enlarge what was taken out of an image, by Richardson and Lucy's iteration on each sign.
 
     It keeps the sum, adds nothing outside the blur's reach, and never overshoots to the other sign.
-    Clipped metal is sharper than any blur allows, so each peak is also held near its own height.
+    Each peak is held near its own height. Only a `stated` Gaussian is undone, and else a box.
     """
     # The iteration needs blurs without negative lobes.
-    told = (b.profile == "gaussian" and not guessed for b in assumed.blurs)
     blurs = tuple(
-        Blur("gaussian", b.sigma) if t else Blur() for b, t in zip(assumed.blurs, told, strict=True)
+        Blur("gaussian", blur.sigma) if stated and blur.profile == "gaussian" else Blur()
+        for blur in assumed.blurs
     )
     operator = acquisition(excess.shape, assumed.scales, blurs)
     result = np.zeros(operator.shape, np.float32)

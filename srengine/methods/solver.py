@@ -49,7 +49,7 @@ class SolverParameters(LearningParameters):
     )
     noise_damping: float = parameter(
         0.27,
-        "Denoising",
+        "Noise damping",
         "How far the result may depart from noisy data. Without noise it has no effect.",
         bounds=(0.0, 10.0),
     )

@@ -51,7 +51,7 @@ class Measured(NamedTuple):
         return dataclasses.replace(degradation, **found, estimated=estimated, grain=self.grain)
 
     def _blur(self, scales: Sequence[float]) -> dict[str, Any]:
-        if max(self.widths) <= BOX and not any(self.bandwidths):
+        if max(self.widths) <= 1.1 * BOX and not any(self.bandwidths):
             return {"blur": "box"}
         widths = self.widths if any(self.bandwidths) else [w / CUT_SHORT for w in self.widths]
         sigma = tuple(round(w * scale, 2) for w, scale in zip(widths, scales, strict=True))
@@ -83,7 +83,7 @@ def measure(
     # Under a sharp kernel, wide edges are the anatomy's. Under a cut-off, it explains their width.
     trust_edges = not (header.sharp_kernel or (grain and grain.rises()) or any(bandwidths))
     widths = [_width(edges, axis, from_grain[axis], trust_edges) for axis in (0, 1)]
-    calmest, share = max(grain.tissue, noise) if grain else 0.0, luma_noise(images[0])
+    calmest, share = grain.tissue if grain else 0.0, luma_noise(images[0])
     return Measured(widths, bandwidths, noise / share, coloured, calmest / share)
 
 
@@ -100,9 +100,7 @@ def _width(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> flo
     The grain shows the scanner's filter alone, but not a blur that came before the noise, and
     denoising makes it too smooth. So the sharpest edges set the least, and typical ones the most.
     """
-    least, most = (edges.variance(axis, percentile) for percentile in (10, 50))
-    if least is None or most is None:
-        return BOX
+    least, most = edges.bounds(axis)
     variance = min(from_grain, most)
     if trust_edges:
         variance = max(variance, least - OWN_WIDTH**2)

@@ -19,7 +19,7 @@ from srengine.reuse import reusable
 
 Part: TypeAlias = tuple[slice, slice]
 
-# An estimated blur is never exact. The methods are told of its error as of this much more noise.
+# No model fits a real scan exactly. The methods hear of that as of this much more noise.
 MODEL_ERROR = 0.5
 
 
@@ -33,11 +33,14 @@ class Normalised(NamedTuple):
 
 
 @reusable
-def normalise(grey: Pixels, padding: float | None) -> Normalised:
-    anatomy = without_metal(without_padding(grey.astype(np.float64), padding))
+def normalise(grey: Pixels, padding: float | None, with_metal: bool = False) -> Normalised:
+    """Padding is an outlier. So is metal, unless it is to stay in `image`, far above 255."""
+    unpadded = without_padding(grey.astype(np.float64), padding)
+    anatomy = without_metal(unpadded)
     black, unit = float(anatomy.min()), float(np.ptp(anatomy) or 255) / 255
-    scaled = ((anatomy - black) / unit).astype(np.float32)
-    return Normalised(scaled, black, unit, (grey - anatomy).astype(np.float32))
+    kept = unpadded if with_metal else anatomy
+    scaled = ((kept - black) / unit).astype(np.float32)
+    return Normalised(scaled, black, unit, (grey - kept).astype(np.float32))
 
 
 def interpolate(low: Pixels, degradation: Degradation) -> Floats:
@@ -60,24 +63,27 @@ class Normalisation:
         padding: float | None,
         part: Part,
     ) -> None:
-        scaled, self._black, self._unit, outliers = normalise(luma(low), padding)
+        degradation = filled_in(degradation, low, padding)
+        # A stated acquisition holds for metal too. In a real scan, metal is clipped and fits none.
+        stated = not degradation.estimated
+        scaled, self._black, self._unit, outliers = normalise(luma(low), padding, stated)
         scaled, outliers = np.ascontiguousarray(scaled[part]), outliers[part]
-        degradation, to_scale = filled_in(degradation, low, padding), luma_noise(low) / self._unit
-        noise, guessed = (degradation.noise or 0) * to_scale, not degradation.states("blur")
+        to_scale = luma_noise(low) / self._unit
+        noise = (degradation.noise or 0) * to_scale
         acquisition = degradation.acquisition(scaled.shape)
         recipe = method.recipe(degradation, p) if method.recipe else None
         own = p.dictionary if isinstance(p, LearningParameters) else ""
         self.problem = Problem(
             scaled,
             acquisition,
-            math.hypot(noise, MODEL_ERROR) if guessed else noise,
+            noise if stated else math.hypot(noise, MODEL_ERROR),
             fetch(recipe, own) if recipe else {},
-            guessed,
+            guessed=not degradation.states("blur"),
         )
 
         self._sharpness, self._safeguards = degradation.sharpness, None
-        if degradation.estimated:
-            grain = max(noise, degradation.grain * to_scale)
+        if not stated:
+            grain = degradation.grain * to_scale
             self._safeguards = Safeguards(scaled, acquisition, grain, degradation)
 
         # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
@@ -85,7 +91,7 @@ class Normalisation:
         visible = np.atleast_3d(without_alpha(self._rest))
         visible -= luma(self._rest).astype(np.float32)[..., None]
         if outliers.any():
-            visible += enlarge_outliers(outliers, acquisition, guessed)[..., None]
+            visible += enlarge_outliers(outliers, acquisition, stated)[..., None]
 
     def restore(self, estimate: Floats) -> Floats:
         """A method's estimate as an image in the units and colours of the input."""

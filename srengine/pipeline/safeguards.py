@@ -53,15 +53,17 @@ class Safeguards:
 
 
 def removed(low: Pixels, result: Floats) -> Floats:
-    """The contrast that the scan has and `result` lacks, in luma and on the grid of the result.
+    """The share of the scan's detail that `result` lacks, in luma and on the grid of the result.
 
-    It is zero wherever the result is as strong as the bicubic enlargement, or stronger.
+    It is zero wherever the result has as much contrast as the bicubic enlargement, or more.
     """
-    grey, shape = np.ascontiguousarray(luma(low), np.float32), result.shape[:2]
-    bicubic = resize(grey, shape)
-    detail = bicubic - resize(smooth(grey, MEAN_REACH), shape)
-    lost = np.clip(bicubic - luma(result), np.minimum(detail, 0), np.maximum(detail, 0))
-    return np.asarray(lost, np.float32)
+    shape = result.shape[:2]
+    reach = tuple(1.5 * high / size for high, size in zip(shape, low.shape, strict=False))
+    grey = np.ascontiguousarray(luma(low), np.float32)
+    level = resize(smooth(grey, MEAN_REACH), shape)
+    acquired, kept = resize(grey, shape) - level, np.asarray(luma(result) - level, np.float32)
+    share = smooth(acquired * kept, reach) / (smooth(acquired**2, reach) + np.float32(1e-12))
+    return np.asarray(acquired * np.clip(1 - share, 0, 1), np.float32)
 
 
 def _without_grain(low: Floats, noise: float) -> Floats:

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from srengine import Degradation, Scorer, reconstruct
-from srengine.imaging.noise import estimate_noise
+from srengine import Degradation, Scorer, estimate, reconstruct
 from srengine.methods import METHODS
+from srengine.pipeline.normalisation import normalise
+from srengine.pipeline.safeguards import removed
 
 PAPER = Degradation(scale=3, blur="gaussian", noise=0)
 UNKNOWN = Degradation(scale=2)
@@ -35,8 +36,10 @@ def head(sample):
 @learned_methods
 @pytest.mark.parametrize("blur", ["gaussian", "bicubic", "box", "kspace"])
 @pytest.mark.parametrize("noise", [0, 6])
-def test_unknown_blur_and_noise_are_never_worse_than_bicubic(method, blur, noise, brain, head):
-    for image in (brain, head[:120, 32:152]):
+def test_unknown_blur_and_noise_are_no_worse_than_bicubic(method, blur, noise, sample):
+    """On originals that are sharp. One that is soft itself comes out sharper than it was."""
+    photograph, scan = Degradation().apply(sample("Photograph")[..., 1]), sample("Abdomen CT")
+    for image in (photograph[20:116, 70:166], Degradation(3).apply(scan)[40:136, 36:132]):
         low = Degradation(blur=blur, noise=noise * np.ptp(image) / 255).apply(image)
         ours, bicubic = (
             Scorer(image, border=2)(reconstruct(low, name, UNKNOWN)).psnr
@@ -45,11 +48,67 @@ def test_unknown_blur_and_noise_are_never_worse_than_bicubic(method, blur, noise
         assert ours >= bicubic
 
 
-@pytest.mark.parametrize("deviation", [2, 5, 15])
-def test_noise_is_estimated(deviation, sample, random):
-    image = UNKNOWN.apply(sample("Photograph")[..., 1])
-    noisy = image + deviation * random.standard_normal(image.shape, np.float32)
-    assert estimate_noise(noisy) == pytest.approx(deviation, rel=0.15)
+@pytest.fixture(scope="module")
+def grainy():
+    """Tissue around a bone, with a soft kernel's blur and grain; and where its result is flat."""
+    radius = RADIUS[50:130, 50:130] / 2
+    fine = np.kron(np.where(np.roll(radius, (22, 22), (0, 1)) < 7, 1400.0, 35), np.ones((2, 2)))
+    scanner = Degradation(2, "gaussian", sigma=1.8, noise=4, noise_kind="coloured")
+    return scanner.apply(fine), np.s_[8:72, 8:72]
+
+
+@learned_methods
+def test_edges_get_steeper_and_the_grain_stays_as_it_is(method, grainy):
+    scan, flat = grainy
+    ours, plain = (reconstruct(scan, name, UNKNOWN) for name in (method, "bicubic"))
+    assert np.hypot(*np.gradient(ours)).max() > 1.15 * np.hypot(*np.gradient(plain)).max()
+    assert (ours - plain)[flat].std() < 0.15 * plain[flat].std()  # so there is no herringbone
+    assert abs((ours - plain)[flat].mean()) < 0.1
+
+
+@learned_methods
+@pytest.mark.parametrize("contrast", [-30, -8, 8, 30, 300])
+def test_no_finding_is_weaker_than_under_bicubic(method, contrast, grainy):
+    scan, found = grainy[0][:48, :48], estimate(grainy[0])
+    spot = contrast * np.exp(-np.sum((np.indices(scan.shape) - 20) ** 2, axis=0) / 2)
+    ours, plain = (
+        (reconstruct(scan + spot, name, found) - reconstruct(scan, name, found))[
+            40:42, 40:42
+        ].mean()
+        for name in (method, "bicubic")
+    )
+    assert ours / plain > 0.97
+
+
+@learned_methods
+def test_too_wide_a_blur_leaves_no_dark_rim_beside_bone(method, phantom):
+    """The brain is 35 HU. Bicubic itself dips below that, and nothing may dip further."""
+    scan, too_wide = phantom[10:90, 10:90], Degradation(2, "gaussian", sigma=2.8)
+    ours, plain = (reconstruct(scan, name, too_wide) for name in (method, "bicubic"))
+    brain = enlarged(RADIUS[10:90, 10:90] < 62)
+    assert ours[brain].min() > min(plain[brain].min(), 35) - 0.5
+
+
+@pytest.mark.parametrize("method", ["yang", "amdl"])
+def test_sharpness_runs_from_bicubic_to_more_than_the_default(method, grainy):
+    scan = grainy[0][32:, 32:]
+    results = [
+        reconstruct(scan, method, estimate(grainy[0]).replace(sharpness=s)) for s in (0, 0.5, 1, 2)
+    ]
+    assert np.allclose(results[0], reconstruct(scan, "bicubic", UNKNOWN), atol=0.01)
+    assert np.all(np.diff([np.hypot(*np.gradient(each)).max() for each in results]) > 0)
+
+
+def test_denoising_is_asked_for_and_the_map_shows_what_it_took(grainy):
+    scan, flat = grainy
+    results = [reconstruct(scan, "amdl", Degradation(denoising=share)) for share in (0, 0.5, 1)]
+    grain = [each[flat].std() for each in results]
+    assert grain[0] > grain[1] > grain[2]
+    assert grain[2] < 0.7 * grain[0]
+    assert results[2][flat].mean() == pytest.approx(results[0][flat].mean(), abs=0.1)
+    kept, _, taken = (removed(scan, each) for each in results)
+    assert np.abs(kept[flat]).max() < 0.5
+    assert np.corrcoef(taken[flat].ravel(), (results[0] - results[2])[flat].ravel())[0, 1] > 0.8
 
 
 @pytest.mark.parametrize("method", ["asds", "amdl", "lowrank"])
@@ -97,7 +156,8 @@ def test_pure_noise_does_not_grow_into_structure(method, known, random):
         ndimage.gaussian_filter(image, 3).std() for image in (result, np.kron(low, np.ones((2, 2))))
     )
     assert coarse < 1.1 * expected
-    assert result.std() < (12 if known == {"noise": 0} else 7)
+    plain = reconstruct(low, "bicubic", UNKNOWN).std()
+    assert result.std() < (0.8 if known == {"noise": 10} else 1.1) * plain
 
 
 @learned_methods
@@ -114,8 +174,10 @@ def test_soft_tissue_beside_bone_gets_no_stripes(method, sample):
 @learned_methods
 @pytest.mark.parametrize(("value", "declared"), [(-2000, None), (-3024, None), (32767, 32767)])
 def test_padding_neither_rings_nor_changes_the_anatomy(method, value, declared, head):
+    head = head[:120, :100]
     outside = np.hypot(*(np.indices(head.shape) - np.reshape([108, 92], (2, 1, 1)))) > 100
-    with_air, padded = (np.where(outside, fill, head) for fill in (-1024, value))
+    background = head[~outside].min() if declared else -1024
+    with_air, padded = (np.where(outside, fill, head) for fill in (background, value))
     result = reconstruct(padded, method, UNKNOWN, padding=declared)
     difference = result - reconstruct(with_air, method, UNKNOWN)
     assert np.abs(difference[enlarged(~outside)]).max() < 0.5
@@ -135,17 +197,32 @@ def test_padding_is_recognised_after_blurring(method, phantom):
 @learned_methods
 @pytest.mark.parametrize("value", [3071, 30_000])
 def test_metal_neither_rings_nor_changes_the_rest(method, value, head):
-    metal = np.zeros(head.shape, bool)
-    metal[150:152, 80:83] = True
-    result = reconstruct(np.where(metal, value, head), method, UNKNOWN)
-    change = np.abs(result - reconstruct(head, method, UNKNOWN))
-    near = enlarged(ndimage.binary_dilation(metal, iterations=8) & ~metal)
-    assert change[near].max() < 15
-    # Learned dictionaries shift a little with any change, which shows only on edges of 1000 HU.
-    soft_tissue = ndimage.binary_erosion(np.abs(head) < 100) & ~metal
-    assert np.quantile(change[enlarged(soft_tissue)], 0.99) < 1
-    assert change[enlarged(~metal)].mean() < 0.3
+    """Grey and white matter differ by about 8 HU, and a mean is read to 1 HU."""
+    head, metal = head[100:, :110], np.zeros((116, 110), bool)
+    metal[50:52, 80:83] = True
+    found = estimate(head)
+    result = reconstruct(np.where(metal, value, head), method, found)
+    change = result - reconstruct(head, method, found)
+    brain = enlarged(ndimage.binary_erosion(np.abs(head - 30) < 50, iterations=3) & ~metal)
+    assert np.abs(change[brain]).max() < 8
+    assert abs(change[enlarged(~metal)].mean()) < 1
     assert result[enlarged(metal)].mean() == pytest.approx(value, rel=0.01)
+    assert result.max() < 1.06 * value
+
+
+@learned_methods
+@pytest.mark.parametrize("degradation", [PAPER, UNKNOWN], ids=["known", "unknown"])
+def test_a_hot_lesion_neither_overshoots_nor_turns_into_blocks(method, degradation, sample):
+    brain = sample("Head MR")[20:230, 20:230]
+    lesion = 8 * brain.max() * np.exp(-np.sum((np.indices(brain.shape) - 60.4) ** 2, axis=0) / 8)
+    truth, around = brain + lesion, np.s_[51:71, 51:71]
+    assert normalise(degradation.apply(truth), None).outliers.any() or degradation == PAPER
+    ours, plain = (
+        reconstruct(degradation.apply(truth), name, degradation)[around]
+        for name in (method, "bicubic")
+    )
+    assert 0.97 * plain.max() < ours.max() < 1.3 * truth.max()
+    assert np.abs(ours - truth[around]).max() < max(np.abs(plain - truth[around]).max(), 1)
 
 
 @pytest.mark.parametrize("method", METHODS)

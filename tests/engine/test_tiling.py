@@ -3,6 +3,7 @@ import pytest
 
 from srengine import Degradation, Scorer, reconstruct, steps
 from srengine.pipeline import tiling
+from srengine.pipeline.reconstruction import preview
 
 
 @pytest.mark.parametrize("method", ["mca", "amdl"])
@@ -21,3 +22,20 @@ def test_tiles_are_as_good_as_the_whole_and_leave_no_seam(method, blur, sample, 
     assert Scorer(truth)(result).psnr > Scorer(truth)(whole).psnr - 0.15
     for seam in (np.s_[117:123], np.s_[:, 137:143]):
         assert np.std((result - truth)[seam]) < 1.05 * np.std((whole - truth)[seam])
+
+
+@pytest.mark.parametrize("scale", [1.37, (2.5, 1)])
+def test_tiles_and_previews_lie_in_their_place_at_any_ratio(scale, sample, monkeypatch):
+    """A shift of a quarter of a pixel would cost more than 1 dB."""
+    degradation = Degradation(scale, "box", noise=0)
+    truth = degradation.crop(sample("Photograph")[:201, 150:351, 1])
+    low, score = degradation.apply(truth), Scorer(truth)
+    whole, part = reconstruct(low, "asds", degradation, iterations=6), np.s_[31:70, 53:102]
+    assert score(whole).psnr > score(reconstruct(low, "bicubic", degradation)).psnr + 1
+
+    place = tiling.enlarged(part, low.shape, whole.shape)
+    seen, there = preview(low, "asds", degradation, part, iterations=6), Scorer(truth[place])
+    assert there(seen).psnr > there(whole[place]).psnr - 1
+    monkeypatch.setattr(tiling, "WHOLE_PIXELS", 0)
+    monkeypatch.setattr(tiling, "TILE_SIDE", 110)
+    assert score(reconstruct(low, "asds", degradation, iterations=6)).psnr > score(whole).psnr - 0.5

@@ -21,6 +21,7 @@ KEYWORDS = """
     FrameOfReferenceUID Modality ImageType FrameType InstanceNumber AcquisitionNumber
     AcquisitionDate AcquisitionTime FrameAcquisitionDateTime TriggerTime
     NominalCardiacTriggerDelayTime TemporalPositionIdentifier TemporalPositionIndex StackID
+    ConvolutionKernel AcquisitionMatrix PercentPhaseFieldOfView
     EchoNumbers EchoTime EffectiveEchoTime DiffusionBValue
     ImagePositionPatient ImageOrientationPatient SliceThickness
     PixelSpacing ImagerPixelSpacing NominalScannedPixelSpacing
