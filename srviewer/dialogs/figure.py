@@ -1,25 +1,19 @@
 """The choices about a figure, beside a picture of what they give."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPixmap
 from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFormLayout,
     QGridLayout,
-    QLineEdit,
-    QSpinBox,
+    QVBoxLayout,
     QWidget,
 )
 
 from srengine.errors import InputError
-from srengine.parameters import Parameter
 from srengine.study.publishing.figure import FORMATS
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.project import Project
@@ -27,7 +21,8 @@ from srviewer.model.state import State
 from srviewer.model.view import Option
 from srviewer.model.worker import Job, Worker
 from srviewer.widgets.files import choose_target
-from srviewer.widgets.theme import Label, tip
+from srviewer.widgets.form import ParameterForm
+from srviewer.widgets.theme import Label
 
 PREVIEW = QSize(720, 440)
 REGION = (
@@ -58,12 +53,13 @@ class FigureDialog(QDialog):
         self.preview.setAccessibleName("Preview")
         for label in (self.preview, hint):
             label.setWordWrap(True)
-        form = QFormLayout()
-        self.editors = {option.name: self._editor(option) for option in FigureOptions.describe()}
-        for option in FigureOptions.describe():
-            self.editors[option.name].setToolTip(tip(option.help))
-            form.addRow(option.label, self.editors[option.name])
-        form.addRow(hint)
+        self.form, form = ParameterForm(FigureOptions()), QVBoxLayout()
+        self.form.setMinimumWidth(34 * self.fontMetrics().horizontalAdvance("0"))
+        self.form.edited.connect(options.set)
+        self.form.rejected.connect(hint.setText)
+        self.form.edited.connect(lambda: hint.setText(REGION))
+        form.addWidget(self.form, stretch=1)
+        form.addWidget(hint)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.export = buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self._choose)
@@ -82,37 +78,8 @@ class FigureDialog(QDialog):
         self._worker.cancel("preview")
         super().done(result)
 
-    def _editor(self, option: Parameter) -> QWidget:
-        value = getattr(self._options.value, option.name)
-        change = partial(self._change, option.name)
-        if option.choices:
-            choice = QComboBox()
-            choice.addItems(option.choices)
-            choice.setCurrentText(value)
-            choice.currentTextChanged.connect(change)
-            return choice
-        if option.bounds:
-            number = QSpinBox()
-            number.setKeyboardTracking(False)
-            number.setRange(*map(int, option.bounds))
-            number.setSpecialValueText("auto" if option.default == 0 else "")
-            number.setValue(value)
-            number.valueChanged.connect(change)
-            return number
-        if option.kind is bool:
-            switch = QCheckBox()
-            switch.setChecked(value)
-            switch.toggled.connect(change)
-            return switch
-        text = QLineEdit(value)
-        text.setMinimumWidth(180)
-        text.textChanged.connect(change)
-        return text
-
-    def _change(self, name: str, value: object) -> None:
-        self._options.set(self._options.value.replace(**{name: value}))
-
     def _refresh(self) -> None:
+        self.form.show_values(self._options.value)
         try:
             comparison, project = self._state.complete(), self._take()
         except InputError as error:

@@ -4,8 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QComboBox, QFileDialog, QWidget
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QLineEdit,
+    QWidget,
+)
 
 from srengine.parameters import Parameter
 
@@ -77,6 +84,17 @@ class SwitchEditor(QCheckBox):
         self.setChecked(value)
 
 
+class TextEditor(QLineEdit):
+    def __init__(self, described: Parameter, report: Report) -> None:
+        super().__init__()
+        self.textChanged.connect(report)
+
+    def show_value(self, value: Any) -> None:
+        if value != self.text():  # or the cursor would jump to the end
+            with QSignalBlocker(self):
+                self.setText(value)
+
+
 class FileEditor(QComboBox):
     def __init__(self, described: Parameter, report: Report) -> None:
         super().__init__()
@@ -98,7 +116,7 @@ class FileEditor(QComboBox):
         self._report((chosen or self._path) if index else "")
 
 
-Editor = NumberEditor | ChoiceEditor | SwitchEditor | FileEditor
+Editor = NumberEditor | ChoiceEditor | SwitchEditor | TextEditor | FileEditor
 
 
 def editor_for(described: Parameter, report: Report) -> Editor:
@@ -107,8 +125,10 @@ def editor_for(described: Parameter, report: Report) -> Editor:
         editor = ChoiceEditor(described, report)
     elif described.bounds:
         editor = NumberEditor(described, report)
+    elif described.kind is bool:
+        editor = SwitchEditor(described, report)
     else:
-        editor = (SwitchEditor if described.kind is bool else FileEditor)(described, report)
+        editor = (FileEditor if described.kind is Path else TextEditor)(described, report)
     editor.setAccessibleName(described.label)
     editor.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     editor.installEventFilter(_WheelGuard(editor))

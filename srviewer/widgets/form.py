@@ -45,6 +45,7 @@ class ParameterForm(QWidget):
                 own if described.choices else described, partial(self._edit, described)
             )
             digits = 9 if sliders and described.kind not in (str, Path) else 13
+            digits = 20 if described.plain_text else digits
             editor.setFixedWidth(digits * self.fontMetrics().horizontalAdvance("0"))
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
             left = QVBoxLayout()

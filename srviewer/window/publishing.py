@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu
 
 from srengine.errors import InputError
+from srengine.study.experiments.command import project_command, replay_command
 from srengine.study.publishing.document import is_project
 from srengine.study.publishing.script import as_python
 from srviewer.dialogs.figure import FigureDialog
@@ -75,8 +76,6 @@ class Publishing:
 
     def copy_command(self) -> None:
         """What `srengine compare` cannot express is saved as a project, to be replayed."""
-        from srengine.study.experiments.command import project_command, replay_command
-
         projects, trial = self.projects, self._state.trial
         if projects.path and not projects.modified:
             self._copy(replay_command(projects.path), "command")

@@ -171,7 +171,7 @@ def test_only_finished_results_are_exported(desk, user, qtbot, tmp_path, wait, c
     dialog = desk.findChild(FigureDialog)
     assert "not finished" in desk.banner.message.text() and not dialog.export.isEnabled()
     qtbot.waitUntil(lambda: not dialog.preview.pixmap().isNull(), timeout=60_000)
-    dialog.editors["title"].setText("A & B")
+    dialog.form.editors["title"].setText("A & B")
     choose(tmp_path / "figure.svg")
     dialog.export.click()
     wait(desk)
