@@ -27,7 +27,7 @@ from srviewer.widgets.theme import Label
 PREVIEW = QSize(720, 440)
 REGION = (
     "The insets show the selected rectangle, or else the zoomed view, or else the part of the "
-    "reference with the most detail."
+    "reference with the most detail. For columns and magnification, 0 is automatic."
 )
 
 

@@ -104,10 +104,11 @@ def test_a_preset_is_the_base_for_further_settings(tmp_path, brain):
 def test_upscale_estimates_once_for_a_series_and_says_what(tmp_path, brain, random):
     stack = [brain[:48, :48] + random.normal(0, level, (48, 48)) for level in (1, 4, 9)]
     np.save(source := tmp_path / "in.npy", stack)
-    said = run("upscale", source, tmp_path / "out.npy", "--method", "yang", "--scale", 1.5).stdout
+    options = ["--method", "asds", "--set", "iterations=2", "--scale", 1.5]
+    said = run("upscale", source, tmp_path / "out.npy", *options).stdout
     found = srengine.estimate(srengine.read(source)[0], 1.5)
     assert "estimated" in said and found.assumption() in said
-    expected = [srengine.reconstruct(image, "yang", found) for image in stack]
+    expected = [srengine.reconstruct(image, "asds", found, iterations=2) for image in stack]
     assert np.array_equal(np.load(tmp_path / "out.npy"), expected)
 
 
