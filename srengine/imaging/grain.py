@@ -21,8 +21,8 @@ FEWEST_BLOCKS = 12
 RAYLEIGH = 0.655  # the deviation that noise of 1 has in the air of a magnitude image
 BACKGROUND = 0.12  # of the range; air has less noise than tissue, and is often clipped
 
-# From simulated scanners, as σ² in pixels: what tissue and CT's ramp add to the spectrum's fall.
-TEXTURE_FALL, RAMP_FALL = 0.05, -0.14
+# From simulated scanners, as σ² in pixels: what texture adds to the fall, and the ramp takes.
+TEXTURE_FALL, RAMP_RISE = 0.125, 0.14
 FILTER_SHARE = 0.65  # near Nyquist, a scanner's filter falls faster than a Gaussian of its width
 
 # Each coefficient's frequency, as a share of Nyquist's.
@@ -58,8 +58,9 @@ class Grain(NamedTuple):
         ramp filter of CT more slowly. Coarse grain above or below the fit tells which of them acts.
         """
         falls, coarse_excess = self._fit(bandwidths)
-        own = np.interp(coarse_excess, (-0.3, 0.9), (RAMP_FALL, TEXTURE_FALL))
-        return [max(FILTER_SHARE * float(fall - own), 0.0) for fall in falls]
+        texture = np.interp(coarse_excess, (-0.3, 0.9), (0, 1))
+        falls = falls + (1 - texture) * RAMP_RISE
+        return list(np.minimum(falls - texture * TEXTURE_FALL, FILTER_SHARE * falls).clip(0))
 
     def _fit(self, bandwidths: Sequence[float | None] = (None, None)) -> tuple[Doubles, float]:
         """σ² along each axis for the finest grain, and the log of coarse grain over that fit."""

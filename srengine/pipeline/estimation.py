@@ -19,8 +19,10 @@ LARGEST_SIDE = 640  # the middle of a larger image tells as much as all of it
 
 # Widths are standard deviations in acquired pixels.
 BOX = 0.3  # a Gaussian this narrow is no more than the averaging over each pixel
+LEAST = 0.4  # below it, soft anatomy explains the evidence as well as a blur does
 WIDEST = 1.25  # undoing more brings out only noise
 OWN_WIDTH = 0.3  # of the sharpest edges in the anatomy itself
+ANISOTROPY = 0.04  # in σ²
 CUT_SHORT = 0.93  # what is left of the width of the papers' Gaussian, which ends at 2.2 σ
 
 
@@ -51,15 +53,15 @@ class Measured(NamedTuple):
         return dataclasses.replace(degradation, **found, estimated=estimated, grain=self.grain)
 
     def _blur(self, scales: Sequence[float]) -> dict[str, Any]:
-        if max(self.widths) <= 1.1 * BOX and not any(self.bandwidths):
+        if max(self.widths) < LEAST and not any(self.bandwidths):
             return {"blur": "box"}
-        widths = self.widths if any(self.bandwidths) else [w / CUT_SHORT for w in self.widths]
-        sigma = tuple(round(w * scale, 2) for w, scale in zip(widths, scales, strict=True))
-        bandwidth = tuple(share or 1.0 for share in self.bandwidths)
+        # Coloured grain is the mark of a scanner's filter, which passes nothing beyond Nyquist.
+        cut_off = self.coloured or any(self.bandwidths)
+        widths = self.widths if cut_off else [width / CUT_SHORT for width in self.widths]
         return {
             "blur": "gaussian",
-            "sigma": sigma,
-            "bandwidth": bandwidth if any(self.bandwidths) else None,
+            "sigma": tuple(round(w * scale, 2) for w, scale in zip(widths, scales, strict=True)),
+            "bandwidth": tuple(share or 1.0 for share in self.bandwidths) if cut_off else None,
         }
 
 
@@ -82,7 +84,10 @@ def measure(
     from_grain = grain.blur_variances(bandwidths) if grain else [0.0, 0.0]
     # Under a sharp kernel, wide edges are the anatomy's. Under a cut-off, it explains their width.
     trust_edges = not (header.sharp_kernel or (grain and grain.rises()) or any(bandwidths))
-    widths = [_width(edges, axis, from_grain[axis], trust_edges) for axis in (0, 1)]
+    down, across = (_variance(edges, axis, from_grain[axis], trust_edges) for axis in (0, 1))
+    # Anatomy has directions of its own, so a small difference between the axes is not the blur's.
+    chance = np.clip((down - across) / 2, -ANISOTROPY, ANISOTROPY)
+    widths = [min(math.sqrt(variance), WIDEST) for variance in (down - chance, across + chance)]
     calmest, share = grain.tissue if grain else 0.0, luma_noise(images[0])
     return Measured(widths, bandwidths, noise / share, coloured, calmest / share)
 
@@ -94,14 +99,14 @@ def _anatomy(image: Pixels, padding: float | None) -> Floats:
     return np.asarray(grey - grey.min(), np.float32)
 
 
-def _width(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> float:
-    """The blur along one axis. Each of the two clues is read so that it errs toward too little.
+def _variance(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> float:
+    """σ² along one axis. Each of the two clues is read so that it errs toward too little.
 
     The grain shows the scanner's filter alone, but not a blur that came before the noise, and
-    denoising makes it too smooth. So the sharpest edges set the least, and typical ones the most.
+    denoising makes it too smooth. So the sharpest edges set the least, and softer ones the most.
     """
     least, most = edges.bounds(axis)
     variance = min(from_grain, most)
     if trust_edges:
         variance = max(variance, least - OWN_WIDTH**2)
-    return min(math.sqrt(max(variance, BOX**2)), WIDEST)
+    return max(variance, BOX**2)

@@ -39,11 +39,11 @@ class Safeguards:
         shape, explained = self._acquisition.shape, self._acquisition.forward(estimate)
         sharpening = estimate - resize(explained, shape)
         sharpening *= self._weight * self._sharpness
-        sharpening.clip(self._least, self._most, out=sharpening)
+        bounded = sharpening.clip(self._least, self._most)
         # The bounds cut more on the dark side, which would raise the mean of uneven tissue.
-        shift = smooth(resize(sharpening, self._low.shape), MEAN_REACH)
-        sharpening -= self._weight * resize_linearly(shift, shape)
-        result = self._bicubic + sharpening.clip(self._least, self._most)
+        gained = smooth(resize(bounded - sharpening, self._low.shape), MEAN_REACH)
+        bounded -= self._weight * resize_linearly(np.maximum(gained, 0), shape)
+        result = self._bicubic + np.maximum(bounded, self._least)
         if self._denoising:
             residual = self._low - explained
             result -= np.float32(self._denoising) * resize(

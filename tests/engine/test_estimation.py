@@ -79,7 +79,7 @@ def test_white_noise_is_found_on_a_photograph(deviation, sample, random):
 def test_the_acquired_matrix_of_an_mr_is_found(discs):
     found = estimate(np.abs(through(discs, 1.0 * (DOWN < 0.75) * (ACROSS < 0.5), noise=10)), 2)
     assert found.bandwidth == pytest.approx((0.75, 0.5), abs=0.03)
-    assert estimate(through(discs, gaussian(0.8, 0.8), noise=10), 2).bandwidth is None
+    assert estimate(through(discs, gaussian(0.8, 0.8), noise=10), 2).bandwidth == 1
 
 
 @pytest.mark.parametrize("kind", ["sharp", "noise", "flat", "tiny"])
