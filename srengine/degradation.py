@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
@@ -151,7 +152,8 @@ class Degradation(Parameters):
                 if len(set(value)) == 1 and (name != "scale" or len(value) == 2):
                     object.__setattr__(self, name, value[0])
         scales = tuple(int(each) if each % 1 == 0 else each for each in self.scales)
-        if max(scales[-2:]) > MOST_IN_PLANE:
+        is_reformat = scales[1:] == (1,)  # a plane that cuts across the slices
+        if max(scales[-2:]) > MOST_IN_PLANE and not is_reformat:
             raise InputError(
                 f"scale must be from 1 to {MOST_IN_PLANE} within a slice, not {max(scales[-2:])}."
             )
@@ -208,6 +210,13 @@ class Degradation(Parameters):
         """With other values. One that takes an estimate's place counts as stated."""
         kept = (name for name in self.estimated if not changes.keys() & ESTIMATES[name])
         return dataclasses.replace(super().replace(**changes), estimated=tuple(kept))
+
+    def with_axes(self, scales: Sequence[float], blurs: Sequence[Blur]) -> Self:
+        """With these ratios and blurs, one for each axis. What was estimated stays so."""
+        profiles, sigmas, bandwidths = zip(*blurs, strict=True)
+        return dataclasses.replace(
+            self, scale=tuple(scales), blur=profiles, sigma=sigmas, bandwidth=bandwidths
+        )
 
     def for_training(self) -> Self:
         """What a dictionary is trained for: no noise, and box blur unless another is stated."""
@@ -277,10 +286,18 @@ class Degradation(Parameters):
         return value if isinstance(value, tuple) else (value,) * self.axes
 
     def _text(self, name: str) -> str:
-        return self.find(name).format(getattr(self, name))
+        value = getattr(self, name)
+        if name == "scale" and self.axes == 3:  # the ratio of two counts of slices has many digits
+            value = tuple(round(each, 4) for each in value)
+        return self.find(name).format(value)
 
     def _blur_text(self) -> str:
         profiles = dict.fromkeys(blur.profile for blur in self.blurs)
+        if self.axes == 3:  # a box at a ratio of 1 does nothing
+            acting = zip(self.scales, self.blurs, strict=True)
+            profiles = {
+                b.profile: None for s, b in acting if s > 1 or b.profile != "box"
+            } or profiles
         names = (p if isinstance(p, str) else f"own {type(p).__name__}" for p in profiles)
         text = f"{' and '.join(names).replace('Kernel', 'kernel')} blur"
         if "gaussian" in profiles:

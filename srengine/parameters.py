@@ -85,6 +85,8 @@ class Parameter:
         return self.check(tuple(values) if len(values) > 1 else values[0])
 
     def _check_one(self, value: Any) -> Any:
+        if value is None and self.default is None and self.bounds:  # auto, on one of the axes
+            return None
         if self.custom and (own := self.custom(value)):
             return own
         if self.kind is Path and isinstance(value, str | PathLike):

@@ -1,6 +1,6 @@
 """What a method is, what it is given and what it hands back."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ class Problem:
     dictionary: Arrays = field(default_factory=dict)
     guessed: bool = False  # the true blur may be another
     products: dict[str, Pixels] = field(default_factory=dict)  # left by the method, to look at
+    examples: Sequence[Floats] = ()  # sharp slices of the same volume, if `low` cuts across it
 
     def bicubic(self) -> Floats:
         return resize(self.low, self.acquisition.shape)

@@ -13,7 +13,7 @@ from srengine.degradation import Degradation
 @click.argument("paths", metavar="PATH...", type=Path, nargs=-1, required=True)
 @click.option("--method", required=True)
 @click.option("--out", "target", metavar="FILE.npz", type=Path, required=True)
-@degradation_options(Degradation(blur="box"), BLUR)
+@degradation_options(Degradation(blur="box"), (*BLUR, "noise", "seed"))
 @set_option
 def train(
     paths: list[Path], method: str, target: Path, settings: list[str], stated: dict[str, Any]

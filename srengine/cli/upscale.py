@@ -23,7 +23,16 @@ from srengine.errors import InputError
 @click.argument("source", metavar="IN", type=Path)
 @click.argument("target", metavar="OUT")
 @click.option("--method", default="amdl", show_default=True)
-@degradation_options(Degradation(), (*BLUR, "noise", "noise_kind", "sharpness", "denoising"))
+@degradation_options(
+    Degradation(), (*BLUR, "noise", "noise_kind", "seed", "sharpness", "denoising")
+)
+@click.option("--isotropic", is_flag=True, help="Make the slices as thin as the pixels are wide.")
+@click.option(
+    "--slice-spacing",
+    metavar="MM",
+    type=click.FloatRange(0.001, 1000),
+    help="Make the slices this far apart. With either option, --scale is 1 unless it is given.",
+)
 @click.option(
     "--edge",
     metavar="SLICE X1 Y1 X2 Y2",
@@ -42,6 +51,8 @@ def upscale(
     number: int | None,
     overwrite: bool,
     stated: dict[str, Any],
+    isotropic: bool,
+    slice_spacing: float | None,
     edge: tuple[int, float, float, float, float] | None,
 ) -> None:
     """Enlarge the image or series IN and write it to OUT.
@@ -51,14 +62,18 @@ def upscale(
     """
     from srengine import methods
     from srengine.io import Derivation
-    from srengine.study.choices import Choices
+    from srengine.study.assumption import stating
     from srengine.study.estimation import blur_from_edge, estimate
     from srengine.study.exporting import export_enlarged
+    from srengine.study.reslicing import across_slices
     from srengine.study.trial import Original
 
     parameters = parse_settings([method], settings, preset)[method]
     used = methods.find(method).defaults.replace(**parameters).values()
-    degradation = Choices().enhance.assuming(stated).assumption()
+    if isotropic and slice_spacing:
+        raise InputError("Give either --isotropic or --slice-spacing.")
+    reslicing = isotropic or slice_spacing
+    degradation = stating(Degradation(scale=1) if reslicing else Degradation(), stated)
     series = one_series(source, number)
     count = len(series.pixels)
     if edge:
@@ -66,6 +81,10 @@ def upscale(
             raise InputError(f"--edge takes a slice from 1 to {count}, and no other blur.")
         image = Original(series, edge[0] - 1).image
         degradation = blur_from_edge(image, edge[1:3], edge[3:], degradation)
+    if reslicing:
+        if edge:
+            raise InputError("--edge measures the blur within a slice, and not across slices.")
+        degradation = across_slices(series, degradation, slice_spacing)
     derivation = Derivation(method, estimate(series, degradation), used)
     if methods.find(method).run:  # interpolation assumes nothing
         click.echo(f"{derivation.degradation.assumption()}.")

@@ -28,7 +28,7 @@ class Edges(NamedTuple):
     slopes: Doubles
 
     def bounds(self, axis: int) -> tuple[float, float]:
-        """σ² of the sharpest edges that face `axis`, and of rather soft ones. Zero if there are few."""
+        """σ² of the sharpest edges that face `axis`, and of softer ones. Zero if there are few."""
         facing = self.variances[np.abs(self.normals[:, axis]) > ALIGNED]
         typical = facing if len(facing) >= 3 * FEWEST_EDGES else self.variances
         return _percentile(facing, 10), _percentile(typical, 75)

@@ -103,6 +103,12 @@ class Geometry:
         return self._even_positions() if self.uneven is None else self.uneven
 
     @property
+    def slice_spacing(self) -> float | None:
+        """The mm between slices, at right angles to them."""
+        is_measured = self.thickness or Known.POSITION in self.known
+        return float(self.affine[:3, 0] @ self._normal()) if is_measured else None
+
+    @property
     def is_even(self) -> bool:
         """Whether the affine alone places every slice."""
         if self.uneven is None:
@@ -137,8 +143,7 @@ class Geometry:
             return replace(self, shape=shape, affine=affine, uneven=uneven)
         if not self.is_even:
             raise InputError("The slices are unevenly spaced, so their number cannot be changed.")
-        is_measured = self.thickness or Known.POSITION in self.known
-        thickness = float(affine[:3, 0] @ self._normal()) if is_measured else None
+        thickness = self.slice_spacing and self.slice_spacing * float(sizes[0])
         return replace(self, shape=shape, affine=affine, thickness=thickness, uneven=None)
 
     def turn_to(self, axes: Pixels) -> Turn:

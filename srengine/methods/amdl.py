@@ -127,7 +127,10 @@ class AdaptiveModel:
 
     def __init__(self, problem: Problem, p: AdaptiveParameters) -> None:
         self._problem, self._p = problem, p
-        self.start = self._pyramid[-1] if p.pyramid_start else problem.bicubic()
+        # A volume's own sharp slices show what the pyramid and relearning can only guess at.
+        self._taught = bool(problem.examples)
+        grown = p.pyramid_start and not self._taught
+        self.start = self._pyramid[-1] if grown else problem.bicubic()
 
     @cached_property
     def _pyramid(self) -> list[Floats]:
@@ -143,6 +146,10 @@ class AdaptiveModel:
         """Section 3.1: the images that the first sub-dictionaries are learned from."""
         if not self._p.own_patches:
             return []
+        if self._taught:
+            return [
+                turned for image in self._problem.examples for turned in (image, image.T.copy())
+            ]
         if self._p.samples == "plain":
             return [shrunk(self._problem.low, factor) for factor in (0.64, 0.8, 1.0)]
         return self._pyramid[-3:]
@@ -161,7 +168,7 @@ class AdaptiveModel:
         def classify() -> tuple[SubDictionaries, Indices]:
             if not update:
                 self._dictionaries = self._learn(self._first_samples())
-            elif p.relearn and p.own_patches:  # as NCSR does; the paper learns once
+            elif p.relearn and p.own_patches and not self._taught:  # as NCSR does
                 self._dictionaries = self._learn([shrunk(estimate, f) for f in RELEARNING_SCALES])
             labels = self._dictionaries.select(estimate, grid)  # Eq. 18
             problem.products.update(self._dictionaries.products(grid, labels))
@@ -169,6 +176,8 @@ class AdaptiveModel:
 
         def copies() -> list[Copy]:
             """Further images in which the centring finds similar patches; not in the paper."""
+            if self._taught:  # planes lie side by side, so no place has a mirrored partner
+                return []
             found = [Copy(mirrored, matches=4, radius=8)] if p.mirror else []
             if weight := p.cross_scale and p.cross_scale * sharpness(estimate, problem.acquisition):
                 found.append(Copy(partial(shrunk, factor=CROSS_SCALE), 4, 8, weight))

@@ -3,18 +3,23 @@
 import dataclasses
 import math
 from collections.abc import Sequence
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
+from srengine.imaging.blur import Blur
 from srengine.imaging.colour import luma, luma_noise
 from srengine.imaging.edges import Edges, find_edges
 from srengine.imaging.grain import find_bandwidths, measure_grain
-from srengine.imaging.outliers import without_metal, without_padding
+from srengine.imaging.outliers import fill_gaps, without_metal, without_padding
+from srengine.imaging.slice_profile import estimate_profile
 from srengine.reuse import reusable
 
+SLICES = 5
+PROFILE_SLICES = 20
 LARGEST_SIDE = 640  # the middle of a larger image tells as much as all of it
 
 # Widths are standard deviations in acquired pixels.
@@ -53,7 +58,7 @@ class Measured(NamedTuple):
         return dataclasses.replace(degradation, **found, estimated=estimated, grain=self.grain)
 
     def _blur(self, scales: Sequence[float]) -> dict[str, Any]:
-        if max(self.widths) < LEAST and not any(self.bandwidths):
+        if fmean(self.widths) < LEAST and not any(self.bandwidths):
             return {"blur": "box"}
         # Coloured grain is the mark of a scanner's filter, which passes nothing beyond Nyquist.
         cut_off = self.coloured or any(self.bandwidths)
@@ -66,8 +71,44 @@ class Measured(NamedTuple):
 
 
 def filled_in(degradation: Degradation, image: Pixels, padding: float | None = None) -> Degradation:
-    """`degradation` with estimates from one image in place of what it lacks."""
-    return degradation if degradation.complete else measure([image], padding).fill_in(degradation)
+    """`degradation` with estimates from one image or volume in place of what it lacks."""
+    if degradation.complete:
+        return degradation
+    if degradation.axes == 2:
+        return measure([image], padding).fill_in(degradation)
+    slices = [image[index] for index in spread_over(len(image))]
+    return filled_in_volume(degradation, image, measure(slices, padding), padding)
+
+
+def filled_in_volume(
+    degradation: Degradation,
+    volume: Pixels,
+    measured: Measured,
+    padding: float | None = None,
+    thickness: float = 1.0,
+) -> Degradation:
+    """The same for three scales, given what was `measured` within the slices.
+
+    `thickness` is that of a slice, as a share of their spacing.
+    """
+    (ratio, *scales), (_, *blurs) = degradation.scales, degradation.blurs
+    within = degradation.with_axes(scales, blurs)
+    within = measured.fill_in(within if degradation.blur else within.replace(blur=None))
+    if degradation.blur:
+        return within.with_axes(degradation.scales, degradation.blurs)
+    first = max(len(volume) - PROFILE_SLICES, 0) // 2
+    middle = np.array(
+        [_middle(fill_gaps(image), padding) for image in volume[first : first + PROFILE_SLICES]],
+        np.float32,
+    )
+    profile = estimate_profile(middle, ratio, thickness)
+    found = zip(degradation.scales, (profile, *within.blurs), strict=True)
+    return within.with_axes(degradation.scales, [b if s > 1 else Blur() for s, b in found])
+
+
+def spread_over(count: int) -> list[int]:
+    """The slices of a series that its estimate is made from."""
+    return sorted({int(count * (k + 1) / (SLICES + 1)) for k in range(SLICES)})
 
 
 @reusable
@@ -92,10 +133,14 @@ def measure(
     return Measured(widths, bandwidths, noise / share, coloured, calmest / share)
 
 
-def _anatomy(image: Pixels, padding: float | None) -> Floats:
+def _middle(image: Pixels, padding: float | None) -> Pixels:
     grey = without_padding(luma(image), padding)
     rows, columns = (slice(max(n - LARGEST_SIDE, 0) // 2, None) for n in grey.shape)
-    grey = without_metal(grey[rows, columns][:LARGEST_SIDE, :LARGEST_SIDE].astype(np.float64))
+    return grey[rows, columns][:LARGEST_SIDE, :LARGEST_SIDE]
+
+
+def _anatomy(image: Pixels, padding: float | None) -> Floats:
+    grey = without_metal(_middle(image, padding).astype(np.float64))
     return np.asarray(grey - grey.min(), np.float32)
 
 

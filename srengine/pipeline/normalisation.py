@@ -1,6 +1,7 @@
 """From an image in its own units to the grey problem that a method solves, and back."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -62,6 +63,7 @@ class Normalisation:
         degradation: Degradation,
         padding: float | None,
         part: Part,
+        examples: Sequence[Pixels] = (),
     ) -> None:
         degradation = filled_in(degradation, low, padding)
         # A stated acquisition holds for metal too. In a real scan, metal is clipped and fits none.
@@ -79,6 +81,7 @@ class Normalisation:
             noise if stated else math.hypot(noise, MODEL_ERROR),
             fetch(recipe, own) if recipe else {},
             guessed=not degradation.states("blur"),
+            examples=[self._on_scale(without_padding(image, padding)) for image in examples],
         )
 
         self._sharpness, self._safeguards = degradation.sharpness, None
@@ -102,3 +105,8 @@ class Normalisation:
         image = self._rest.copy()
         np.atleast_3d(without_alpha(image))[...] += (estimate * self._unit + self._black)[..., None]
         return image
+
+    def _on_scale(self, grey: Pixels) -> Floats:
+        return np.asarray(
+            np.clip((grey.astype(float) - self._black) / self._unit, 0, 255), np.float32
+        )

@@ -1,8 +1,10 @@
 """The ways to run a method: to its result, step by step, or for a quick look at one part."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from srengine import methods
 from srengine.arrays import Floats, Pixels, Shape
@@ -12,8 +14,10 @@ from srengine.errors import InputError
 from srengine.imaging.colour import as_image, each_channel, luma
 from srengine.imaging.outliers import fill_gaps
 from srengine.parameters import Parameters
+from srengine.pipeline.estimation import filled_in
 from srengine.pipeline.normalisation import Normalisation, Part, interpolate
 from srengine.pipeline.tiling import regridding, tiled, widened
+from srengine.pipeline.volumes import check_volume, spline, thinned
 from srengine.problem import Method, Problem, Step
 
 SMALLEST_SIDE = 8  # of the input to a method that works on patches
@@ -29,12 +33,13 @@ def reconstruct(
     padding: float | None = None,
     **parameters: Any,
 ) -> Floats:
-    """Enlarge an image with one of the methods.
+    """Enlarge an image or a volume with one of the methods.
 
     Parameters
     ----------
     low : array
-        (rows, columns) or (rows, columns, channels), of any real type.
+        (rows, columns) or (rows, columns, channels), of any real type. With three scales it is a
+        volume, (slices, rows, columns), and "bicubic" is a cubic spline.
     method : str
         "bicubic", "yang", "mca", "asds", "amdl" (Proposed), "lowrank", or a plug-in's name.
     degradation : Degradation
@@ -125,18 +130,41 @@ def _start(
     padding: float | None,
     parameters: dict[str, Any],
     part: Part = (slice(None), slice(None)),
+    examples: Sequence[Pixels] = (),
 ) -> tuple[Iterator[Step], Callable[[Floats], Floats]]:
     """The method's own steps, and what turns one's image into a result."""
-    if degradation.axes != 2:
-        raise InputError("The methods enlarge within the slice; give one or two scales.")
+    if degradation.axes == 3:
+        return _volume_steps(low, method, degradation, padding, parameters), lambda image: image
     chosen, low = methods.find(method), as_image(low)
     p = chosen.defaults.replace(**parameters)
     result_shape(low, method, degradation)
     low = fill_gaps(low)
     if not (chosen.run and (grey := luma(low)).min() < grey.max()):
         return iter([Step(interpolate(low[part], degradation), 1.0)]), lambda image: image
-    normalisation = Normalisation(low, chosen, p, degradation, padding, part)
+    normalisation = Normalisation(low, chosen, p, degradation, padding, part, examples)
     return _estimates(chosen, normalisation.problem, p), normalisation.restore
+
+
+def _volume_steps(
+    volume: Pixels,
+    method: str,
+    degradation: Degradation,
+    padding: float | None,
+    parameters: dict[str, Any],
+) -> Iterator[Step]:
+    def enlarge(low: Pixels, degradation: Degradation, examples: Sequence[Pixels]) -> Floats:
+        estimates, restore = _start(
+            low, method, degradation, padding, parameters, examples=examples
+        )
+        return restore(deque(estimates, maxlen=1)[0].image)
+
+    chosen, volume = methods.find(method), as_image(volume, axes=3)
+    chosen.defaults.replace(**parameters)  # refuses a wrong one
+    check_volume(volume.shape, degradation, SMALLEST_SIDE if chosen.run else 1)
+    volume = np.array([fill_gaps(image) for image in volume])
+    if not chosen.run:
+        return iter([Step(spline(volume, degradation.enlarged(volume.shape)), 1.0)])
+    return thinned(volume, filled_in(degradation, volume, padding), enlarge)
 
 
 def _estimates(method: Method, problem: Problem, p: Parameters) -> Iterator[Step]:

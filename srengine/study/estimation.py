@@ -2,6 +2,7 @@
 
 import re
 import threading
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,9 +16,15 @@ from srengine.imaging.colour import as_image, luma
 from srengine.imaging.edges import width_across
 from srengine.imaging.outliers import fill_gaps
 from srengine.io import Series
-from srengine.pipeline.estimation import Header, Measured, filled_in, measure
+from srengine.pipeline.estimation import (
+    Header,
+    Measured,
+    filled_in,
+    filled_in_volume,
+    measure,
+    spread_over,
+)
 
-SLICES = 5  # spread evenly over a series
 # The bone and lung kernels of GE, Siemens, Philips and Canon.
 SHARP_KERNEL = re.compile(
     r"BONE|LUNG|EDGE|^[BHIJU][A-Z]?[6-9]\d|^Y[A-F]\b|^FC[358]\d", re.IGNORECASE
@@ -32,7 +39,8 @@ def estimate(
     Parameters
     ----------
     series : Series or array
-        A series from `read`, or one image as (rows, columns[, channels]).
+        A series from `read`, or one image as (rows, columns[, channels]). With three scales, an
+        array is a volume, and the slices' profile is estimated too.
     scale : float, tuple of float or Degradation
         The ratio of enlargement. What a `Degradation` states is kept, and the rest is filled in.
 
@@ -56,12 +64,17 @@ def estimate(
     ('gaussian', 'coloured', ('blur', 'noise'))
     """
     degradation = scale if isinstance(scale, Degradation) else Degradation(scale)
-    if degradation.axes != 2:
-        raise InputError("The blur across slices cannot be estimated; give one or two scales.")
     if not isinstance(series, Series):
-        return filled_in(degradation, fill_gaps(as_image(series)))
+        return filled_in(degradation, fill_gaps(as_image(series, degradation.axes)))
     degradation = in_pixels(degradation, series.spacing)
-    return degradation if degradation.complete else _measured(series).fill_in(degradation)
+    if degradation.complete:
+        return degradation
+    if degradation.axes == 2:
+        return _measured(series).fill_in(degradation)
+    step, stated = series.geometry.slice_spacing, series.geometry.thickness
+    thickness = stated / step if step and stated else 1.0
+    volume = cast(Pixels, series.pixels)
+    return filled_in_volume(degradation, volume, _measured(series), series.padding, thickness)
 
 
 def blur_from_edge(
@@ -80,7 +93,7 @@ def blur_from_edge(
 @cached(WeakKeyDictionary[Series, Measured](), key=lambda series: series, lock=threading.Lock())
 def _measured(series: Series) -> Measured:
     images, damage = [], None
-    for index in np.unique(np.linspace(0, len(series.pixels), SLICES + 2)[1:-1].astype(int)):
+    for index in spread_over(len(series.pixels)):
         try:
             images.append(fill_gaps(series.pixels[index]))
         except InputError as error:  # the other slices will do
@@ -109,7 +122,9 @@ def _header(series: Series) -> Header:
 def in_pixels(degradation: Degradation, spacing: tuple[float, ...] | None) -> Degradation:
     """With an MTF in cycles per mm turned into cycles per pixel, along each axis."""
     profiles = [blur.profile for blur in degradation.blurs]
-    if not (spacing and any(isinstance(p, MTF) and p.per_mm for p in profiles)):
+    if not (
+        spacing and degradation.axes == 2 and any(isinstance(p, MTF) and p.per_mm for p in profiles)
+    ):
         return degradation
     return degradation.replace(
         blur=tuple(

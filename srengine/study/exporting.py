@@ -5,13 +5,17 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from srengine.arrays import Floats
 from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Derivation, Series, write
 from srengine.monitor import check_cancelled
-from srengine.pipeline.reconstruction import reconstruct
+from srengine.pipeline.reconstruction import reconstruct, steps
+from srengine.pipeline.volumes import check_volume
 from srengine.study.estimation import estimate
+from srengine.study.reslicing import check_stack
 from srengine.study.trial import Original, as_simulated
 
 DEGRADED_SUFFIXES = (".tif", ".tiff", ".png", ".npy", ".nii", ".nii.gz")
@@ -24,7 +28,13 @@ def export_enlarged(
     report: Callable[[int], None],
     overwrite: bool = False,
 ) -> None:
-    """Enlarge every slice with one estimate for all. `report` hears how many are done."""
+    """Enlarge every slice with one estimate for all. `report` hears how many are done.
+
+    With three scales the slices are made together, and it hears the same share of their number.
+    """
+    if derivation.degradation.axes == 3:
+        check_stack(series)
+        check_volume(series.pixels.shape, derivation.degradation, least_side=1)
     derivation = replace(derivation, degradation=estimate(series, derivation.degradation))
     method, degradation, padding = derivation.method, derivation.degradation, series.padding
 
@@ -37,7 +47,19 @@ def export_enlarged(
             check_cancelled()
         report(len(series.pixels))
 
-    write(path, enlarged(), series, derivation, overwrite=overwrite)
+    def thinned() -> Iterator[Floats]:
+        volume = np.asarray(series.pixels)
+        for step in steps(volume, method, degradation, padding=padding, **derivation.parameters):
+            report(int(step.progress * len(volume)))
+        yield from step.image
+
+    write(
+        path,
+        enlarged() if degradation.axes == 2 else thinned(),
+        series,
+        derivation,
+        overwrite=overwrite,
+    )
 
 
 def export_degraded(
