@@ -4,6 +4,7 @@ Numba's own rule looks only at a kernel's file, and so misses a change in a kern
 Frozen, it looks at the executable instead, and the two programs would keep evicting each other.
 """
 
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,7 +15,7 @@ from typing import Any, Self
 import numba
 import numpy as np
 import scipy
-from numba.core import caching
+from numba.core import caching, serialize
 from xxhash import xxh3_64
 
 from srengine.system.files import cache_folder
@@ -72,12 +73,32 @@ class _Locator(caching._CacheLocator):  # type: ignore[misc]
 
 
 class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    """Keeps a checksum with each kernel, since damaged machine code would crash the program."""
+
     _locator_classes = (_Locator,)
+
+    def reduce(self, compiled: Any) -> tuple[int, bytes]:
+        packed = serialize.dumps(super().reduce(compiled))
+        return xxh3_64(packed).intdigest(), packed
+
+    def rebuild(self, context: Any, stored: tuple[int, bytes]) -> Any:
+        checksum, packed = stored
+        if xxh3_64(packed).intdigest() != checksum:
+            raise pickle.UnpicklingError("The kernel is damaged.")
+        return super().rebuild(context, pickle.loads(packed))
 
 
 class _Cache(caching.FunctionCache):  # type: ignore[misc]
     _impl_class = _Storage
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # a damaged pickle fails in every possible way
+            with suppress(OSError):
+                self.flush()
+            return None
+
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(OSError):  # a full disk must not cost the result
+        with suppress(Exception):  # neither a full disk nor a damaged index may cost the result
             super().save_overload(signature, compiled)

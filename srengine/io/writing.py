@@ -18,7 +18,7 @@ from srengine.io.guards import quietly
 from srengine.io.series import Derivation, Series
 from srengine.io.stack import Stack
 from srengine.monitor import check_cancelled
-from srengine.system.files import drafting, is_among
+from srengine.system.files import drafting, is_among, is_empty
 
 
 class Format(NamedTuple):
@@ -86,7 +86,7 @@ def _format(name: str) -> Format:
 
 def _check_free(path: Path, source: Series, overwrite: bool) -> None:
     if path.is_dir():
-        if any(path.iterdir()):
+        if not is_empty(path):
             raise InputError(f"{path.name} is not empty; name a new folder for the series.")
     elif path.exists():
         if is_among(path, source.files):

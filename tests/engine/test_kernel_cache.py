@@ -57,3 +57,18 @@ def test_kernels_run_where_nothing_can_be_written(installed):
     for blocked in (installed / "__pycache__", installed.parent / "cache"):
         blocked.touch()
     assert run(installed, frozen=False) == "1 compiled"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "damage"),
+    [
+        ("nbi", lambda data: b""),
+        ("nbc", lambda data: data[: len(data) // 2]),
+        ("nbc", lambda data: data[:200] + bytes(800) + data[1000:]),  # within the machine code
+    ],
+)
+def test_a_damaged_kernel_is_compiled_again_and_kept(installed, suffix, damage):
+    run(installed, frozen=False)
+    for file in installed.rglob(f"*.{suffix}"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert [run(installed, False), run(installed, False)] == ["1 compiled", "1 found"]
