@@ -10,7 +10,8 @@ from srengine.errors import InputError
 from srengine.imaging.colour import as_image, is_colour, luma, without_alpha
 from srengine.imaging.resampling import Separable, gaussian_matrix
 
-SSIM_RADIUS = 5  # Wang's 11×11 window
+SSIM_RADIUS = 5
+SSIM_VARIANT = "Wang's SSIM with an 11×11 Gaussian window"
 
 
 class Score(NamedTuple):
@@ -84,9 +85,8 @@ class Scorer:
         low, high = self.value_range
         channel = "luma" if self._colour else "grey values"
         place = self.region.name if self.region else "whole image"
-        return (
-            f"{channel}, range {low:g} to {high:g}, {place}, {self.border} border pixels left out"
-        )
+        border = f"{self.border} border pixels left out"
+        return f"{channel}, range {low:g} to {high:g}, {place}, {border}; {SSIM_VARIANT}"
 
     def within(self, region: Region) -> "Scorer":
         """The same scorer for another part of the image."""

@@ -17,6 +17,7 @@ from srengine.cli.options import (
 )
 from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
+from srengine.system.interrupts import interruptible
 
 if TYPE_CHECKING:
     from srengine.study.experiments.conditions import Conditions
@@ -123,7 +124,8 @@ def conduct(experiment: "Experiment", options: Mapping[str, Any]) -> None:
     for problem in experiment.images.problems:
         click.echo(problem, err=True)
     try:
-        _run(experiment, options)
+        with interruptible():
+            _run(experiment, options)
     except KeyboardInterrupt:
         progress = f"{experiment.done} of {experiment.size} runs"
         click.echo(f"Stopped after {progress}. The same command continues from there.", err=True)

@@ -11,6 +11,7 @@ from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.imaging.geometry import Geometry
 from srengine.io.stack import Stack
+from srengine.system.files import version
 
 if TYPE_CHECKING:
     from srengine.io.dicom.frame import Frame
@@ -41,8 +42,12 @@ class Series:
     # For the writers: the files to leave alone, and each DICOM slice's origin.
     files: tuple[Path, ...] = field(default=(), repr=False)
     frames: "tuple[Frame, ...]" = field(default=(), repr=False)
+    # For projects: what each file was like when it was read.
+    versions: Mapping[Path, object] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
+        if len(self.versions) != len(self.files):
+            object.__setattr__(self, "versions", {file: version(file) for file in self.files})
         if self.geometry.shape != self.pixels.shape[:3]:
             if self.geometry.known:
                 raise InputError(f"The geometry of {self.name} does not fit its pixels.")

@@ -13,6 +13,7 @@ from srengine.study.assumption import Assumption
 from srengine.study.entries import Entry, Setting, distinct, own_title
 from srengine.study.protocols import DEFAULT_PROTOCOL
 from srengine.study.setups import Mode, Setup
+from srengine.study.supplied import Supplied
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,6 +80,11 @@ class Choices:
     def portable(self) -> Self:
         """A copy for another series, without the levels of noise that are in this one's units."""
         return replace(self, evaluate=self.evaluate.portable(), enhance=self.enhance.portable())
+
+    def supplied(self) -> list[Supplied]:
+        """The images from elsewhere: the panels' and the pair."""
+        others = *self.extras.values(), self.evaluate.pair
+        return [each for each in others if isinstance(each, Supplied)]
 
     def files(self) -> list[Path]:
         """The files that the parameters name."""

@@ -34,6 +34,15 @@ def is_among(path: Path, files: Iterable[Path]) -> bool:
     return path.exists() and any(file.exists() and path.samefile(file) for file in files)
 
 
+def version(path: Path) -> tuple[int, int] | None:
+    """What tells that a file has changed, without reading it. None if it has gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_size, status.st_mtime_ns
+
+
 def is_empty(folder: Path) -> bool:
     """Whether `folder` holds nothing but hidden files and what a system puts on a new disk."""
     return all(each.name.startswith(".") or each.name in OF_THE_SYSTEM for each in folder.iterdir())

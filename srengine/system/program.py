@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from srengine.errors import InputError
+from srengine.system.interrupts import interruptible
 
 
 class Program(click.Command):
@@ -25,7 +26,8 @@ class Program(click.Command):
 
     def invoke(self, context: click.Context) -> Any:
         try:
-            return super().invoke(context)
+            with interruptible():
+                return super().invoke(context)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
         except Exception as error:

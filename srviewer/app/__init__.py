@@ -45,7 +45,7 @@ def main(paths: tuple[Path, ...], screenshot: Path | None, self_test: bool) -> N
         if self_test:
             _test(application, window)
         elif screenshot:
-            _photograph(application, window, paths[0] if paths else FIRST_SAMPLE, screenshot)
+            _photograph(application, window, paths or [FIRST_SAMPLE], screenshot)
         else:
             _run(application, window, paths)
     finally:
@@ -73,10 +73,12 @@ def _run(application: "Application", window: "MainWindow", paths: Sequence[Path]
     memory.save(window, settings)
 
 
-def _photograph(application: "Application", window: "MainWindow", path: Path, target: Path) -> None:
+def _photograph(
+    application: "Application", window: "MainWindow", paths: Sequence[Path], target: Path
+) -> None:
     from srviewer.app.unattended import screenshot
 
-    screenshot(window, path, target)
+    screenshot(window, paths, target)
     _raise_failure(application)
 
 

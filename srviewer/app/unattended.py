@@ -1,5 +1,6 @@
 """Running the window with nobody at it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEventLoop
@@ -9,12 +10,14 @@ from srengine.system.files import is_among
 from srviewer.window.main_window import MainWindow
 
 
-def screenshot(window: MainWindow, source: Path, target: Path) -> None:
-    if is_among(target, [source]):
-        raise InputError(f"{target.name} is the input; choose another name for the screenshot.")
-    open_and_wait(window, source)
-    if not window.screenshot().save(str(target)):
-        raise InputError(f"Cannot write {target.name}: it needs a writable folder and a .png name.")
+def screenshot(window: MainWindow, sources: Sequence[Path], target: Path) -> None:
+    """Only the first of `sources` is shown, but none is replaced, nor any image within them."""
+    if target.exists():
+        within = [each for each in sources if target.resolve().is_relative_to(each.resolve())]
+        if within or is_among(target, sources):
+            raise InputError(f"{target.name} is the input; choose another name for the screenshot.")
+    open_and_wait(window, sources[0])
+    window.write_picture(window.screenshot(), target)
 
 
 def open_and_wait(window: MainWindow, path: Path) -> None:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from srengine.degradation import Degradation
+from srengine.errors import InputError
 from srengine.io import Derivation, Series
 from srengine.methods import METHODS
 from srengine.monitor import announce
@@ -40,9 +41,9 @@ class Exporter(QObject):
     reported = Signal(str, bool)  # what to say, and whether the export is still running
     failed = Signal(str)
 
-    def __init__(self) -> None:
+    def __init__(self, spare_inputs: Callable[[Path], None]) -> None:
         super().__init__()
-        self.worker = Worker(self)
+        self.worker, self._spare_inputs = Worker(self), spare_inputs
 
     def start(self, path: Path, series: Series, derivation: Derivation) -> None:
         count = len(series.pixels)
@@ -50,18 +51,25 @@ class Exporter(QObject):
         def report(done: int) -> None:
             announce(f"Exporting slice {min(done + 1, count)} of {count}")
 
-        self._run(partial(export_enlarged, path, series, derivation, report, True), count)
+        self._run(path, partial(export_enlarged, path, series, derivation, report, True), count)
 
     def start_degraded(
         self, path: Path, series: Series, index: int, degradation: Degradation
     ) -> None:
-        self._run(partial(export_degraded, path, series, degradation, True, index), 1)
+        self._run(path, partial(export_degraded, path, series, degradation, True, index), 1)
 
     def cancel(self) -> None:
         self.worker.cancel("export")
         self.reported.emit("Export cancelled", False)
 
-    def _run(self, export: Callable[[], None], count: int) -> None:
+    def _run(self, path: Path, export: Callable[[], None], count: int) -> None:
+        try:
+            if not path.is_dir():
+                self._spare_inputs(path)
+        except InputError as error:
+            self.failed.emit(str(error))
+            return
+
         def work() -> Iterator[str]:
             export()
             yield f"Exported {counted(count, 'slice')}"

@@ -14,6 +14,8 @@ from srengine.errors import Cancelled
 from srengine.monitor import check_cancelled, watch
 from srengine.system.program import explain
 
+STACK_BYTES = 16 * 2**20  # macOS would give 512 KiB, and compiling for ARM takes nearly all that
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -48,6 +50,7 @@ class Worker(QThread):
         self._turns: queue.SimpleQueue[tuple[Job, Generator[Any]] | None] = queue.SimpleQueue()
         self._mail: queue.SimpleQueue[tuple[Job, Callable[[], None]]] = queue.SimpleQueue()
         self._sent.connect(self._deliver)
+        self.setStackSize(STACK_BYTES)
         self.start()
 
     @property

@@ -5,6 +5,7 @@ It can be shown before it is populated, so nothing slow is imported at the top.
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QPixmap
@@ -22,7 +23,8 @@ from PySide6.QtWidgets import (
 )
 
 from srengine import __version__
-from srengine.system.files import SAMPLES
+from srengine.errors import InputError
+from srengine.system.files import SAMPLES, drafting
 from srviewer.widgets.files import choose_target
 from srviewer.widgets.theme import Label
 
@@ -106,8 +108,22 @@ class MainWindow(QMainWindow):
     def save_screenshot(self, identified: bool = False) -> None:
         picture = self.screenshot(identified)
         path = choose_target(self, "Save as", "screenshot.png", {".png": "PNG"})
-        if path and not picture.save(str(path)):
-            self.banner.say(f"Cannot write {path.name}: use a writable folder.")
+        try:
+            if path:
+                self.write_picture(picture, path)
+        except InputError as error:
+            self.banner.say(str(error))
+
+    def write_picture(self, picture: QPixmap, path: Path) -> None:
+        self.spare_inputs(path)
+        with drafting(path) as draft:
+            if not picture.save(str(draft)):
+                raise InputError(f"Cannot write {path.name}: it needs a name that ends in .png.")
+
+    def spare_inputs(self, target: Path) -> None:
+        """Refuse to replace any file that is open."""
+        if self.state.shown:
+            self.publishing.snapshots.take().spare_inputs(target)
 
     def show_actual_pixels(self) -> None:
         """One pixel of a result to one of the screen."""
@@ -175,11 +191,12 @@ class MainWindow(QMainWindow):
         from srviewer.model.view import Option, View
 
         state, view = self.state, self.view = State(), View()
-        self.rois, self.exporter = Rois(state), Exporter()
+        self.rois, self.exporter = Rois(state), Exporter(self.spare_inputs)
         self.analysis = Analysis(state, view, self.rois)
         self.tuner, self.supplier = Tuner(state, view), Supplier(state, self)
         self.blur = BlurChooser(state, view, self.rois, self)
         self.recent = Option[list[Path]]([])
+        self.restored: dict[str, Any] = {}  # the remembered settings that it started with
         self.warned = Option(False)  # the notice about its purpose was read
 
     def _add_widgets(self) -> None:

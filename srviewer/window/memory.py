@@ -18,18 +18,28 @@ UNUSABLE = (ValueError, TypeError, LookupError, AttributeError)  # from another 
 
 
 def save(window: "MainWindow", settings: QSettings) -> None:
-    choices = window.state.choices
-    stored = {
-        "format": FORMAT,
-        **choices.without_images().portable().tables(),
-        # Only the changed ones, so that better defaults reach everyone.
-        "parameters": {
-            name: {key: each.plain()[key] for key in choices.setting(name).changes()}
-            for name, each in choices.parameters.items()
-        },
-        "recent": [str(path) for path in window.recent.value],
-        **{name: option.value for name, option in _options(window).items()},
-    }
+    """Store what this window changed, and leave what another stored meanwhile."""
+    own = stored = _current(window)
+    settings.sync()
+    with suppress(*UNUSABLE):
+        theirs = json.loads(str(settings.value("choices")))
+        if theirs["format"] == FORMAT:
+            before = window.restored
+            merged = _merged(before, own, theirs)
+            merged["parameters"] = theirs["parameters"] | {
+                name: _merged(
+                    before.get("parameters", {}).get(name, {}),
+                    changes,
+                    theirs["parameters"].get(name, {}),
+                )
+                for name, changes in own["parameters"].items()
+            }
+            opened = [path for path in own["recent"] if path not in before.get("recent", [])]
+            removed = set(before.get("recent", [])) - set(own["recent"])
+            if theirs["recent"] != before.get("recent", []):
+                kept = (path for path in theirs["recent"] if path not in removed)
+                merged["recent"] = list(dict.fromkeys([*opened, *kept]))
+            stored = merged
     settings.setValue("choices", json.dumps(stored))
     settings.setValue("geometry", window.saveGeometry())
     settings.setValue("docks", window.saveState())
@@ -50,9 +60,31 @@ def restore(window: "MainWindow", settings: QSettings) -> None:
         with suppress(*UNUSABLE):
             option.set(type(option.value)(stored[name]))
     with suppress(*UNUSABLE):
-        window.recent.set([Path(path) for path in stored["recent"]])
+        window.remember([Path(path) for path in stored["recent"]])
+    window.restored = _current(window)
     if isinstance(docks := settings.value("docks"), QByteArray):
         window.restoreState(docks)
+
+
+def _current(window: "MainWindow") -> dict[str, Any]:
+    choices = window.state.choices
+    return {
+        "format": FORMAT,
+        **choices.without_images().portable().tables(),
+        # Only the changed ones, so that better defaults reach everyone.
+        "parameters": {
+            name: {key: each.plain()[key] for key in choices.setting(name).changes()}
+            for name, each in choices.parameters.items()
+        },
+        "recent": [str(path) for path in window.recent.value],
+        **{name: option.value for name, option in _options(window).items()},
+    }
+
+
+def _merged(before: dict[str, Any], own: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+    """`theirs`, with the changes that lead from `before` to `own`."""
+    kept = {key: value for key, value in theirs.items() if key in own or key not in before}
+    return kept | {key: own[key] for key in own if key not in before or own[key] != before[key]}
 
 
 def _from_first_format(stored: dict[str, Any]) -> dict[str, Any]:

@@ -1,16 +1,19 @@
 """The project that is open: its name, whether it has changed, and opening and saving it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from srengine.errors import InputError
+from srengine.io import Series
 from srengine.study.publishing.document import SUFFIX, is_project
 from srengine.study.publishing.project import Project
 from srengine.study.publishing.saving import save, with_numbers
-from srengine.study.publishing.sources import Moved
+from srengine.study.publishing.sources import Moved, checksums
 from srviewer.model.worker import Job, Worker
 from srviewer.widgets.files import choose_target
 from srviewer.window.snapshot import Loaded, Snapshots, load
@@ -28,7 +31,10 @@ class Projects:
         self._state, view = window.state, window.view
         self.path: Path | None = None
         self._saved: Project | None = None  # without its numbers
-        self.opener = Worker(window)
+        self._on_disk: dict[Path, bytes] = {}  # each project as it was read or written here
+        self.opener, self.summer = Worker(window), Worker(window)
+        self._state.study_changed.connect(self._sum_sources)
+        self._state.choices_changed.connect(self._sum_supplied)
         self._state.study_changed.connect(self.forget)
         self._state.opening_changed.connect(self._follow_opening)
         for signal in (
@@ -52,6 +58,11 @@ class Projects:
     def modified(self) -> bool:
         return bool(self.path and self._state.shown and self._snapshots.take() != self._saved)
 
+    @property
+    def unsaved(self) -> bool:
+        """Whether closing would lose something: a project's changes, or measurements."""
+        return self.modified if self.path else bool(self._window.rois.annotations)
+
     def forget(self) -> None:
         """What is open stays, but is no longer a named project."""
         self._name(None, None)
@@ -67,7 +78,10 @@ class Projects:
 
         def work() -> Iterator[Loaded | Moved]:
             try:
-                yield load(path, known)
+                before = _contents(path)
+                loaded = load(path, known)
+                self._on_disk[path.resolve()] = before
+                yield loaded
             except Moved as error:
                 yield error
 
@@ -100,6 +114,7 @@ class Projects:
         if path := choose_target(
             self._window, "Save the project", suggestion, {SUFFIX: "SRViewer projects"}
         ):
+            self._on_disk.pop(path.resolve(), None)  # the user has agreed to replace it
             self.save_to(path, then)
 
     def save_to(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
@@ -112,7 +127,14 @@ class Projects:
         lacking = not comparison or len(comparison.results) < len(state.entries)
 
         def write() -> None:
+            now = _contents(path)
+            if now and now != self._on_disk.get(path.resolve(), now):
+                raise InputError(
+                    f"{path.name} was changed by another window or program; use Save Project As "
+                    "to keep both or to replace it."
+                )
             save(with_numbers(project, comparison) if comparison else project, path)
+            self._on_disk[path.resolve()] = _contents(path)
 
         def saved() -> None:
             self._window.remember([path.absolute(), *self._window.recent.value])
@@ -126,11 +148,12 @@ class Projects:
 
     def guard(self, proceed: Callable[[], object]) -> None:
         """Go on at once, or after asking what is to become of unsaved changes."""
-        if not (self.path and self.modified):
+        if not self.unsaved:
             proceed()
             return
         buttons = QMessageBox.StandardButton
-        box = self._ask(f"Save the changes to {self.path.name}?")
+        what = f"the changes to {self.path.name}" if self.path else "the measurements in a project"
+        box = self._ask(f"Save {what}?")
         box.addButton(buttons.Save).clicked.connect(lambda: self.save(proceed))
         box.addButton(buttons.Discard).clicked.connect(lambda: proceed())
         box.setDefaultButton(buttons.Save)
@@ -175,6 +198,19 @@ class Projects:
         elif note:
             self._writer.say(note)
 
+    def _sum_sources(self) -> None:
+        study = self._state.study
+        self._sum("sources", [(path, study.series) for path in study.paths])
+
+    def _sum_supplied(self) -> None:
+        if supplied := self._state.choices.supplied():
+            self._sum("supplied", [(each.path, [each.images]) for each in supplied])
+
+    def _sum(self, name: str, sources: Sequence[tuple[Path, Sequence[Series]]]) -> None:
+        """Take the checksums ahead of time, since the files may change or go before a save."""
+        job = Job(lambda: starmap(checksums, sources), lambda _: None, lambda _: None)
+        self.summer.submit(name, job)
+
     def _follow_opening(self) -> None:
         if not self._state.opening:
             self.opener.cancel("open")
@@ -191,3 +227,10 @@ class Projects:
     def _folder(self) -> Path:
         recent = self._window.recent.value
         return recent[0].parent if recent else Path()
+
+
+def _contents(path: Path) -> bytes:
+    try:
+        return path.read_bytes() if path.is_file() else b""
+    except OSError:
+        return b""

@@ -90,14 +90,14 @@ class Publishing:
 
     def may_close(self) -> bool:
         """Whether the window may close now. If not, it closes once files and user are ready."""
-        if self._leaving or not (self._writer.worker.busy or self.projects.modified):
+        if self._leaving or not (self._writer.worker.busy or self.projects.unsaved):
             return True
         self._guard(self._leave)
         return False
 
     def shut_down(self) -> None:
         self._leaving = True
-        for worker in self._workers:
+        for worker in (*self._workers, self.projects.summer):
             worker.shut_down()
 
     def _guard(self, proceed: Callable[[], object]) -> None:

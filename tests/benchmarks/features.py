@@ -115,6 +115,7 @@ def in_the_window():
         step("… window/level", lambda: view.levels.set(view.levels.level + 1, view.levels.width))
         step("… score the body", lambda: view.convention.set(Convention.BODY))
         step("… measure", lambda: window.rois.add(Roi(Kind.ELLIPSE, (9, 9), (200, 200))))
+        window.rois.delete_selected()  # or opening the next would ask
         step("… figure", lambda: publishing.export_figure(Path("window.pdf")))
         step("… save project", lambda: publishing.projects.save_to(Path("work.srproj")))
         tuned = state.parameters["amdl"].replace(nonlocal_weight=0.1)

@@ -118,6 +118,12 @@ def settle(qtbot):
     return wait
 
 
+def discard_changes(window):
+    """So that closing asks nothing."""
+    window.publishing.projects.forget()
+    window.rois._forget()
+
+
 @pytest.fixture
 def new_window(application, qtbot):
     """Makes a window with nothing open. None may leave a thread behind."""
@@ -125,7 +131,7 @@ def new_window(application, qtbot):
 
     def make():
         window = MainWindow()
-        qtbot.addWidget(window)
+        qtbot.addWidget(window, before_close_func=discard_changes)
         for owner in (window, window.state, window.analysis, window.exporter):
             threads.extend(owner.findChildren(QThread))
         window.resize(1366, 768)

@@ -160,3 +160,20 @@ def test_a_cancelled_export_leaves_nothing(room, user, export, qtbot, tmp_path):
     assert room.status.export.label.text() == "Export cancelled"
     room.close()
     assert [path.name for path in tmp_path.iterdir()] == ["scan"]
+
+
+def test_two_windows_keep_each_others_settings(new_window, settings, tmp_path):
+    first, second, third = new_window(), new_window(), new_window()
+    for window, changes in ((first, {"iterations": 7}), (second, {"neighbours": 5})):
+        memory.restore(window, settings)
+        window.state.set_parameters("asds", window.state.parameters["asds"].replace(**changes))
+        window.remember([tmp_path / next(iter(changes))])
+    first.state.set_degradation(Degradation(scale=4))
+    second.view.crosshair.set(False)
+    for window in (first, second):
+        memory.save(window, settings)
+    memory.restore(third, settings)
+    asds = third.state.parameters["asds"]
+    assert (asds.iterations, asds.neighbours, third.state.degradation.scale) == (7, 5, 4)
+    assert not third.view.crosshair.value
+    assert [path.name for path in third.recent.value] == ["neighbours", "iterations"]

@@ -14,10 +14,11 @@ from PIL import Image
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from srengine import Degradation
+from srengine import Degradation, InputError
 from srengine.cli.replay import replay
 from srengine.display.maps import Map
 from srengine.study.conventions import Convention
+from srengine.study.publishing.opening import reopen
 from srengine.study.rois import Kind, Roi
 from srengine.study.setups import Mode
 from srengine.study.supplied import Supplied
@@ -46,8 +47,7 @@ def desk(empty, scan, wait):
     state.set_parameters("asds", state.parameters["asds"].replace(iterations=2))
     empty.open([scan])
     wait(empty)
-    yield empty
-    empty.publishing.projects.forget()  # or closing would ask
+    return empty
 
 
 @pytest.fixture
@@ -241,7 +241,7 @@ def test_a_screenshot_of_a_project_waits_for_its_results(desk, new_window, tmp_p
     desk.publishing.projects.save_to(tmp_path / "work.srproj")
     wait(desk)
     other = new_window()
-    unattended.screenshot(other, tmp_path / "work.srproj", tmp_path / "window.png")
+    unattended.screenshot(other, [tmp_path / "work.srproj"], tmp_path / "window.png")
     assert other.state.enhancing and scores(other) == scores(desk)
 
 
@@ -292,3 +292,70 @@ def test_the_copied_command_gives_the_windows_numbers(desk, user, scan, tmp_path
     output = CliRunner().invoke(replay, words).output
     assert (program, command) == ("srengine", "replay")
     assert all(f"{score.rms:.2f}" in output for score in scores(desk).values())
+
+
+def test_measurements_outside_a_project_are_not_lost_unasked(desk, choose, wait, tmp_path):
+    desk.rois.add(BOX)
+    for leave in (desk.close, desk.publishing.close, lambda: desk.open([tmp_path / "scan"])):
+        leave()
+        answer(desk, "Cancel")
+        wait(desk)
+        assert desk.isVisible() and desk.rois.here == [BOX]
+    choose(tmp_path / "kept.srproj")
+    desk.publishing.close()
+    answer(desk, "Save")
+    wait(desk)
+    assert not desk.state.series
+    assert [each.roi for each in reopen(tmp_path / "kept.srproj").project.annotations] == [BOX]
+
+
+@pytest.mark.parametrize("fate", ["gone", "changed"])
+def test_a_project_records_its_sources_as_they_were_opened(fate, desk, scan, wait, qtbot, tmp_path):
+    projects, path = desk.publishing.projects, tmp_path / "work.srproj"
+    qtbot.waitUntil(lambda: not projects.summer.busy)
+    shutil.copytree(scan, tmp_path / "copy")
+    if fate == "gone":
+        shutil.rmtree(scan)
+    else:
+        (scan / "0.dcm").write_bytes((scan / "0.dcm").read_bytes()[:-2] + b"\1\1")
+    projects.save_to(path)
+    wait(desk)
+    assert not reopen(path, {"scan": tmp_path / "copy"}).change
+    assert fate == "gone" or "scan changed" in reopen(path).change
+
+
+def test_a_project_that_another_window_saved_is_not_overwritten(named, new_window, choose, wait):
+    path, other = named.publishing.projects.path, new_window()
+    other.open([path])
+    wait(other)
+    for window, roi in ((other, LINE), (named, BOX)):
+        window.rois.add(roi)
+        window.publishing.projects.save()
+        wait(window)
+    assert [each.roi for each in reopen(path).project.annotations] == [LINE]
+    assert "another window" in named.banner.message.text() and named.isWindowModified()
+    choose(path)
+    named.publishing.projects.save_as()
+    wait(named)
+    assert [each.roi for each in reopen(path).project.annotations] == [BOX]
+
+
+def test_no_screenshot_or_export_replaces_an_open_image(empty, choose, wait, tmp_path):
+    (folder := tmp_path / "photos").mkdir()
+    for name in "ab":
+        Image.effect_noise((24, 24), 40).save(folder / f"{name}.png")
+    before = (target := folder / "b.png").read_bytes()
+    for sources in ([folder], [folder / "a.png", target]):
+        with pytest.raises(InputError, match="is the input"):
+            unattended.screenshot(empty, sources, target)
+    for name in ("yang", "asds", "amdl"):
+        empty.state.show_method(name, False)
+    empty.open([folder])
+    wait(empty)
+    choose(target)
+    for act in (empty.save_screenshot, empty.export_degraded):
+        empty.banner.message.clear()
+        act()
+        wait(empty)
+        assert "one of the inputs" in empty.banner.message.text()
+    assert target.read_bytes() == before

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from srengine.errors import InputError
-from srengine.metrics import Scorer
+from srengine.metrics import SSIM_VARIANT, Scorer
 from srengine.study.conventions import Convention, scorer_for
 from srengine.study.setups import Setup
 from srengine.study.trial import Trial
@@ -51,7 +51,7 @@ class Scoring:
         }[self.convention]
         return (
             f"{extent}; grey values, or studio-range luma of colour; "
-            "a border as wide as the scale left out"
+            f"a border as wide as the scale left out; {SSIM_VARIANT}"
         )
 
 

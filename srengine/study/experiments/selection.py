@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from srengine.errors import InputError
 from srengine.io import Series, join, read
 from srengine.monitor import check_cancelled
 from srengine.study.experiments.name_matching import NameMatcher
+from srengine.study.experiments.redaction import discreet, identifiers
 
 
 class Case(NamedTuple):
@@ -28,7 +30,7 @@ class Images(NamedTuple):
     identifiers: re.Pattern[str] | None
 
     def discreet(self, text: str) -> str:
-        return _discreet(text, self.identifiers)
+        return discreet(text, self.identifiers)
 
 
 @dataclass(frozen=True)
@@ -47,13 +49,13 @@ class Selection:
         """Reads headers only. A path that cannot be read is named, and the rest go on."""
         slice_numbers(self.slices, 2)
         found, problems = self._read()
-        patients = _identifiers(each.patient for each in found)
+        patients = identifiers(each.patient for each in found)
         if self.series is not None and not 1 <= self.series <= len(found):
             raise InputError(f"There is no series {self.series}; choose from 1 to {len(found)}.")
         chosen = found if self.series is None else [found[self.series - 1]]
         cases, namesakes = list[Case](), Counter[str]()
         for series in chosen:
-            name, count = _discreet(series.name, patients), len(series.pixels)
+            name, count = discreet(series.name, patients), len(series.pixels)
             namesakes[name] += 1
             name += f" #{namesakes[name]}" if namesakes[name] > 1 else ""
             if not (numbers := slice_numbers(self.slices, count)):
@@ -65,13 +67,15 @@ class Selection:
             raise InputError(problems[-1])
 
         wanted = [(case.series, case.number) for case in cases]
-        low = NameMatcher(self.low, "The low-resolution image", wanted) if self.low else None
-        others = {title: NameMatcher(path, title, wanted) for title, path in self.others.items()}
+        matching = partial(NameMatcher, slices=wanted, originals=found)
+        low = matching(self.low, "The low-resolution image") if self.low else None
+        others = {title: matching(path, title) for title, path in self.others.items()}
         for matcher in filter(None, [low, *others.values()]):
             problems += matcher.contents.unreadable
             found += matcher.contents
         files = frozenset(file for series in found for file in series.files)
-        problems = [_discreet(problem, patients) for problem in problems]
+        patients = identifiers(each.patient for each in found)  # with those of the other images
+        problems = [discreet(problem, patients) for problem in problems]
         return Images(cases, low, others, problems, files, patients)
 
     def _read(self) -> tuple[list[Series], list[str]]:
@@ -107,19 +111,3 @@ def slice_numbers(choice: str, count: int) -> list[int]:
     if len(ends) < len(spans) or not all(1 <= first <= last for first, last in ends):
         raise InputError(f"Slices are chosen as all, middle, every:5 or 3,10-20, not {choice!r}.")
     return [n for n in range(count) if count == 1 or any(a <= n + 1 <= b for a, b in ends)]
-
-
-def _identifiers(patients: Iterable[str]) -> re.Pattern[str] | None:
-    """Finds the parts of the patients' names and IDs. Those of a letter or two tell nothing,
-    and short ones count only as words, or Ann would be found in "Cannot"."""
-    words = {word for patient in patients for word in re.findall(r"[^\s,]{3,}", patient)}
-    ordered = [re.escape(word) for word in sorted(words, key=len, reverse=True)]
-    alone = f"(?<![a-z])(?:{'|'.join(ordered)})+(?![a-z])"
-    anywhere = [word for word in ordered if len(word) >= 5]
-    return re.compile("|".join([alone, *anywhere]), re.IGNORECASE) if words else None
-
-
-def _discreet(text: str, identifiers: re.Pattern[str] | None) -> str:
-    """One printable line that names no patient, as files and descriptions often do."""
-    text = identifiers.sub("…", text) if identifiers else text
-    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -21,6 +21,7 @@ from srengine.parameters import Parameters
 from srengine.pipeline.reconstruction import reconstruct
 from srengine.study.experiments.fingerprint import Fingerprint
 from srengine.system import log
+from srengine.system.interrupts import interruptible
 
 REHEARSAL_SIDE = 24
 
@@ -75,7 +76,7 @@ class Task:
     def perform(self) -> Mark:
         try:
             self.rehearse()
-            with serial_blas():
+            with interruptible(), serial_blas():
                 with event.install_recorder("numba:compile") as compilations:
                     image, seconds = self._timed(self.low)
                 if compilations.buffer:  # of a kernel that the rehearsal did not reach
@@ -100,7 +101,8 @@ class Task:
         if (kind := (self.method, switches, recipe, self.degradation.optics())) not in _rehearsed:
             scrap = np.random.default_rng(0).random((REHEARSAL_SIDE, REHEARSAL_SIDE), np.float32)
             try:
-                self._timed(255 * scrap)
+                with interruptible():
+                    self._timed(255 * scrap)
             except Cancelled:
                 raise
             except Exception:  # only the real image can tell whether that matters

@@ -94,9 +94,9 @@ def describe(trial: Enlargement[Any], scorer: Scorer | None) -> str:
     assumed = f"assumed {trial.degradation.assumption()}"
     if simulated := trial.simulated:
         how = simulated if trial.told else f"{simulated}; {assumed}"
-        return f"Degradation: {how}. PSNR and SSIM on {scorer}."
+        return f"Degradation: {how}. Scored on {scorer}."
     if scorer:
-        return f"The low-resolution image was supplied; {assumed}. PSNR and SSIM on {scorer}."
+        return f"The low-resolution image was supplied; {assumed}. Scored on {scorer}."
     return (
         f"Enlarged without an original; {assumed}. Misfit is the RMS difference between the "
         "acquired image and the result, blurred and shrunk again. Processed images may show "

@@ -13,7 +13,6 @@ from srengine.study.publishing.figure import draw_comparison, write_comparison
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.sources import refuse_overwriting
 from srengine.study.rois import Kind, Roi
-from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement, Original, Outcome
 
 Slice: TypeAlias = tuple[Series, int]
@@ -78,7 +77,6 @@ class Project:
 
     def spare_inputs(self, target: Path) -> None:
         """Refuse a `target` that is one of the project's own inputs."""
-        others = *self.choices.extras.values(), self.choices.evaluate.pair
-        supplied = (each.images for each in others if isinstance(each, Supplied))
+        supplied = (each.images for each in self.choices.supplied())
         files = (file for series in (*self.series, *supplied) for file in series.files)
         refuse_overwriting(Path(target), [*self.paths, *files, *self.choices.files()])

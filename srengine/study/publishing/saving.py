@@ -16,7 +16,7 @@ from srengine.study.publishing.document import (
 )
 from srengine.study.publishing.numbers import annotation_table, numbers, score_table
 from srengine.study.publishing.project import Comparison, Project, Slice
-from srengine.study.publishing.sources import checksum, checksums, refer, relative_path
+from srengine.study.publishing.sources import UNKNOWN, checksum, checksums, refer, relative_path
 from srengine.study.supplied import Supplied
 from srengine.system.files import write_atomically
 
@@ -62,7 +62,10 @@ def save(project: Project, path: Path) -> None:
             for source, held in zip(project.paths, sources, strict=True)
         ),
         shown=place(project.shown),
-        files=tuple(refer(each, path, [checksum(each)]) for each in project.choices.files()),
+        files=tuple(
+            refer(each, path, [checksum(each) if each.exists() else UNKNOWN])
+            for each in project.choices.files()
+        ),
         panels=tuple(
             Pin(title=entry.title, method=entry.method, parameters=entry.parameters.plain())
             if isinstance(entry, Setting)

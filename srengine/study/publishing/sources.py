@@ -3,7 +3,10 @@
 import hashlib
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path, PurePosixPath
+from weakref import WeakKeyDictionary
 
 from srengine.errors import InputError
 from srengine.io import SAMPLES, Series
@@ -12,7 +15,11 @@ from srengine.io.guards import reading
 from srengine.io.sources import File as Stored
 from srengine.monitor import check_cancelled
 from srengine.study.publishing.document import File
-from srengine.system.files import is_among
+from srengine.system.files import is_among, version
+
+UNKNOWN = "sha256:" + 64 * "0"  # of a file that changed or went too soon; no file matches it
+
+_remembered: WeakKeyDictionary[Series, dict[Path, str]] = WeakKeyDictionary()
 
 
 class Moved(InputError):
@@ -71,16 +78,31 @@ def checksum(path: Path) -> str:
 
 
 def checksums(path: Path, study: Sequence[Series]) -> dict[Series, str]:
-    """The checksum of each series that comes from `path`.
+    """The checksum of each series that comes from `path`, as its files were when it was read.
 
     Only its own files count, so that a project or a figure can be saved beside them. Their names
-    do not, since those are often UIDs.
+    do not, since those are often UIDs. A checksum is remembered, so it outlives the files.
     """
-    with reading(path.name):
-        root = (path.parent if path.is_file() and is_directory(Stored(path)) else path).absolute()
-    own = {series: [f for f in series.files if f.is_relative_to(root)] for series in study}
-    known = {file: checksum(file) for file in {file for files in own.values() for file in files}}
-    return {series: _combined([known[f] for f in files]) for series, files in own.items() if files}
+    root, once = _root(path), cache(checksum)
+    found = {}
+    for series in study:
+        if files := [file for file in series.files if file.is_relative_to(root)]:
+            remembered = _remembered.setdefault(series, {})
+            for file in (file for file in files if file not in remembered):
+                with suppress(InputError):
+                    digest = once(file)
+                    if version(file) == series.versions.get(file):
+                        remembered[file] = digest
+            found[series] = _combined([remembered.get(file, UNKNOWN) for file in files])
+    return found
+
+
+def _root(path: Path) -> Path:
+    """What holds the files that `path` gives. For a DICOMDIR that is its folder."""
+    is_listing = path.name.upper() == "DICOMDIR"
+    with suppress(InputError), reading(path.name):
+        is_listing = not path.is_dir() and is_directory(Stored(path))
+    return (path.parent if is_listing else path).absolute()
 
 
 def match(saved: Sequence[str], found: Mapping[Series, str]) -> list[Series | None]:
