@@ -71,7 +71,7 @@ class Degradation(Parameters):
     >>> paper.apply(np.ones((90, 121))).shape
     (30, 40)
     >>> print(Degradation(scale=(1.5, 1), blur="gaussian", sigma=(0.9, 0), noise=2.0))
-    ×1.5,1, gaussian blur of σ 0.9,0, noise 2 (seed 0)
+    ×1.5,1, gaussian blur of σ (0.9, 0), noise 2 (seed 0)
     """
 
     scale: Any = parameter(
@@ -289,7 +289,10 @@ class Degradation(Parameters):
         value = getattr(self, name)
         if name == "scale" and self.axes == 3:  # the ratio of two counts of slices has many digits
             value = tuple(round(each, 4) for each in value)
-        return self.find(name).format(value)
+        text = self.find(name).format(value)
+        return (
+            f"({text.replace(',', ', ')})" if name != "scale" and isinstance(value, tuple) else text
+        )
 
     def _blur_text(self) -> str:
         profiles = dict.fromkeys(blur.profile for blur in self.blurs)

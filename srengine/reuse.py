@@ -29,15 +29,25 @@ class Stages(LRUCache[Hashable, Any]):
 
 _lock = threading.Lock()
 _stages: ContextVar[Stages | None] = ContextVar("stages", default=None)
+_whole_runs = ContextVar("whole runs", default=False)
 
 
 @contextmanager
-def reusing(stages: Stages) -> Iterator[None]:
-    token = _stages.set(stages)
+def reusing(stages: Stages, whole_runs: bool = False) -> Iterator[None]:
+    """With `whole_runs`, a method that has solved the same problem before gives only its last step.
+
+    Sharpness and Denoising act after the method, so a change of them is then shown at once.
+    """
+    tokens = _stages.set(stages), _whole_runs.set(whole_runs)
     try:
         yield
     finally:
-        _stages.reset(token)
+        _stages.reset(tokens[0])
+        _whole_runs.reset(tokens[1])
+
+
+def reuses_whole_runs() -> bool:
+    return _whole_runs.get()
 
 
 def reusable(function: Function) -> Function:

@@ -19,6 +19,7 @@ from srengine.pipeline.normalisation import Normalisation, Part, interpolate
 from srengine.pipeline.tiling import regridding, tiled, widened
 from srengine.pipeline.volumes import check_volume, spline, thinned
 from srengine.problem import Method, Problem, Step
+from srengine.reuse import reusable, reuses_whole_runs
 
 SMALLEST_SIDE = 8  # of the input to a method that works on patches
 MOST_PIXELS = 120_000_000  # of a result
@@ -142,7 +143,9 @@ def _start(
     if not (chosen.run and (grey := luma(low)).min() < grey.max()):
         return iter([Step(interpolate(low[part], degradation), 1.0)]), lambda image: image
     normalisation = Normalisation(low, chosen, p, degradation, padding, part, examples)
-    return _estimates(chosen, normalisation.problem, p), normalisation.restore
+    # A file may have changed under the same name.
+    run = reusable(_estimates) if reuses_whole_runs() and not p.files() else _estimates
+    return run(chosen, normalisation.problem, p), normalisation.restore
 
 
 def _volume_steps(

@@ -163,7 +163,7 @@ class Scheduler(QObject):
             )
         job = Job(
             results, publish, lambda message: publish(Result(error=message)), on_activity,
-            context=lambda: reusing(stages),
+            context=lambda: reusing(stages, whole_runs=not traced),
         )  # fmt: skip
         self.worker.submit(name, job)
 

@@ -56,7 +56,7 @@ def test_methods_lists_them_and_their_parameters():
     ("options", "message"),
     [
         (["--scale", "9"], "scale must be from 1 to 8"),
-        (["--scale", "2,2,2"], "one scale, or two"),
+        (["--scale", "2,2,2"], "has one slice"),
         (["--edge", "2", "1", "1", "9", "9"], "a slice from 1 to 1"),
         (["--set", "iterations=many"], "iterations must be a whole number"),
         (["--set", "speed=1"], "no parameter 'speed'"),

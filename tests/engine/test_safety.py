@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from srengine import Degradation, Scorer, estimate, reconstruct
+from srengine import Degradation, Scorer, estimate, reconstruct, steps
 from srengine.methods import METHODS
 from srengine.pipeline.normalisation import normalise
 from srengine.pipeline.safeguards import removed
+from srengine.reuse import Stages, reusing
 
 PAPER = Degradation(scale=3, blur="gaussian", noise=0)
 UNKNOWN = Degradation(scale=2)
@@ -97,6 +98,17 @@ def test_sharpness_runs_from_bicubic_to_more_than_the_default(method, grainy):
     ]
     assert np.allclose(results[0], reconstruct(scan, "bicubic", UNKNOWN), atol=0.01)
     assert np.all(np.diff([np.hypot(*np.gradient(each)).max() for each in results]) > 0)
+
+
+def test_the_two_controls_do_not_run_the_method_again(grainy):
+    scan, stages = grainy[0][32:, 32:], Stages()
+    counts = []
+    for controls in (UNKNOWN, UNKNOWN.replace(sharpness=1.5, denoising=0.5)):
+        with reusing(stages, whole_runs=True):
+            taken = list(steps(scan, "asds", controls))
+        assert np.array_equal(taken[-1].image, reconstruct(scan, "asds", controls))
+        counts.append(len(taken))
+    assert counts[0] > counts[1] == 1
 
 
 def test_denoising_is_asked_for_and_the_map_shows_what_it_took(grainy):
