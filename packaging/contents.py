@@ -11,7 +11,7 @@ Entry = tuple[str, str, str]  # PyInstaller's: the name in the bundle, the sourc
 
 # For DICOM, 16-bit PNG, and the compressions of TIFF.
 CODECS = """shared shared_cython imcd jpeg8 ljpeg jpegsof3 jpegls jpeg2k htj2k png
-    ccitt deflate zlib lzma zstd lerc webp jpegxl jpegxr""".split()  # noqa: SIM905
+    ccitt deflate zlib lzma zstd lerc webp jpegxl jpegxr cms""".split()  # noqa: SIM905
 
 IMPORTED_ON_DEMAND = [
     *(

@@ -44,7 +44,12 @@ def _geometry(series: "Series") -> list[str]:
 
     facts = ["no pixel spacing"]
     if series.spacing:
-        facts = [f"pixels of {series.spacing[1]:.4g}×{series.spacing[0]:.4g} mm"]
+        size = f"{series.spacing[1]:.4g}×{series.spacing[0]:.4g} mm"
+        facts = [f"pixels of {size} {series.spacing_note}".strip()]
+        if series.geometry.spacings is not None:
+            facts[0] += " in the middle slice"
+    elif (shape := series.geometry.pixel_shape)[0] != shape[1]:
+        facts.append(f"pixels {shape[0] / shape[1]:.3g} times as high as wide")
     if series.orientation:
         normal = np.cross(*np.reshape(series.orientation, (2, 3)))
         facts.append(("sagittal", "coronal", "axial")[np.abs(normal).argmax()])

@@ -51,6 +51,7 @@ class Geometry:
     known: Known = Known.SPACING | Known.ORIENTATION | Known.POSITION
     thickness: float | None = None  # of a slice in mm; slices may overlap or leave gaps
     uneven: Pixels | None = None  # each slice's position, if the affine misses any
+    spacings: Pixels | None = None  # each slice's spacing, if they differ
     file_axes: Pixels | None = None  # `axes` as a file has them, if it was turned for display
 
     def __post_init__(self) -> None:
@@ -66,6 +67,7 @@ class Geometry:
         orientation: Sequence[float] | None = None,
         positions: Pixels | None = None,
         thickness: float | None = None,
+        pixel_shape: Sequence[float] | None = None,
     ) -> Self:
         """From as much as a header states, in the form of the properties of these names."""
         known = Known.SPACING if spacing else Known.NOTHING
@@ -74,7 +76,8 @@ class Geometry:
         across, down = _unit(np.reshape(orientation or AXIAL, (2, 3)).T).T
         affine = np.eye(4)
         affine[:3, :3] = np.c_[np.cross(across, down), down, across]
-        affine[:3, :3] *= (thickness or 1, *(spacing or (1, 1)))
+        height, width = pixel_shape or (1, 1)
+        affine[:3, :3] *= (thickness or 1, *(spacing or (height / width, 1)))
         geometry = cls(shape[:3], affine, known, thickness)
         return geometry if positions is None else geometry._at(positions)
 
@@ -86,8 +89,13 @@ class Geometry:
     @cached_property
     def spacing(self) -> tuple[float, float] | None:
         """The mm between rows and between columns."""
+        return self.pixel_shape if Known.SPACING in self.known else None
+
+    @cached_property
+    def pixel_shape(self) -> tuple[float, float]:
+        """A pixel's height and width: in mm if the spacing is known, or else only in proportion."""
         _, down, across = np.linalg.norm(self.affine[:3, :3], axis=0).round(12).tolist()
-        return (down, across) if Known.SPACING in self.known else None
+        return down, across
 
     @cached_property
     def orientation(self) -> tuple[float, ...] | None:
@@ -111,8 +119,8 @@ class Geometry:
     @property
     def is_even(self) -> bool:
         """Whether the affine alone places every slice."""
-        if self.uneven is None:
-            return True
+        if self.uneven is None or self.spacings is not None:
+            return self.spacings is None
         error = np.abs(self.uneven - self._even_positions()).max()
         return bool(error <= UNEVEN * np.linalg.norm(self.affine[:3, 0]))
 
@@ -122,21 +130,29 @@ class Geometry:
         affine[:3, 0] = self._normal() * (self.thickness or 1)
         if self.positions is not None:
             affine[:3, 3] = self.positions[index]
-        return replace(self, shape=(1, *self.shape[1:]), affine=affine, uneven=None)
+        if self.spacings is not None:
+            affine[:3, 1:3] = self.axes[:, 1:] * self.spacings[index]
+        return replace(self, shape=(1, *self.shape[1:]), affine=affine, uneven=None, spacings=None)
 
     def cropped(self, shape: Shape) -> Self:
         """Without the last slices, rows and columns beyond `shape`."""
         uneven = None if self.uneven is None else self.uneven[: shape[0]]
-        return replace(self, shape=shape, uneven=uneven)
+        spacings = None if self.spacings is None else self.spacings[: shape[0]]
+        return replace(self, shape=shape, uneven=uneven, spacings=spacings)
 
     def resized(self, shape: Shape) -> Self:
         """The same field, divided into `shape` voxels. New slices are as thick as their step."""
         sizes = np.divide(self.shape, shape)
         if not self.spacing:  # a pixel of unknown size stays one unit wide
-            sizes[1:] = 1
+            sizes[1:] /= sizes[2]
         to_old = np.diag([*sizes, 1.0])
         to_old[:3, 3] = (sizes - 1) / 2
         affine = self.affine @ to_old
+        if shape[0] == self.shape[0] and self.spacings is not None:
+            moves = (self.spacings * to_old[1:3, 3]) @ self.axes[:, 1:].T
+            uneven = None if self.positions is None else self.positions + moves
+            spacings = self.spacings * sizes[1:]
+            return replace(self, shape=shape, affine=affine, uneven=uneven, spacings=spacings)
         if shape[0] == self.shape[0]:
             moved = affine[:3, 3] - self.affine[:3, 3]
             uneven = None if self.uneven is None else self.uneven + moved

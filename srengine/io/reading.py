@@ -8,6 +8,7 @@ from srengine.errors import InputError
 from srengine.io import nifti, npy, picture, tiff
 from srengine.io.dicom import instance
 from srengine.io.dicom.frame import Frame, read_frames
+from srengine.io.dicom.mosaic import unpacked
 from srengine.io.dicom.stacks import assemble
 from srengine.io.guards import Unreadable, quietly, reading
 from srengine.io.series import Contents, Series
@@ -65,7 +66,9 @@ def join(series: Sequence[Series]) -> list[Series]:
 
 
 def _read_one(file: File) -> Contents:
-    found = assemble(read_frames(file)) if instance.recognises(file) else _read_other(file)
+    found = (
+        assemble(unpacked(read_frames(file))) if instance.recognises(file) else _read_other(file)
+    )
     try:
         found[0].pixels[0]
     except InputError:
@@ -81,7 +84,7 @@ def _read_all(files: list[File]) -> Contents:
         try:
             with reading(file.name):
                 if instance.recognises(file):
-                    frames += read_frames(file)
+                    frames += unpacked(read_frames(file))
                 else:
                     others[file] = _read_other(file)
         except InputError as error:

@@ -38,6 +38,7 @@ class Series:
     inverted: bool = False  # the lowest value is displayed white
     patient: str = field(default="", repr=False)  # name and ID, for display
     voi_lut: Callable[[Pixels], Pixels] | None = None  # values to 0…1, where a window will not do
+    spacing_note: str = ""  # where the spacing holds, if not in the patient: "at the detector"
 
     # For the writers: the files to leave alone, and each DICOM slice's origin.
     files: tuple[Path, ...] = field(default=(), repr=False)

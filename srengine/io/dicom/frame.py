@@ -1,7 +1,8 @@
 """One frame's attributes, wherever its file keeps them."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import chain
 from math import isfinite
 from typing import Any
 
@@ -11,6 +12,8 @@ from pydicom.dataset import Dataset
 from pydicom.multival import MultiValue
 from pydicom.tag import BaseTag
 
+from srengine.arrays import Pixels
+from srengine.io.dicom import placing
 from srengine.io.dicom.instance import Instance
 from srengine.io.guards import DAMAGED, Unreadable, check_shape
 from srengine.io.sources import File
@@ -30,10 +33,24 @@ KEYWORDS = """
     PixelPaddingValue PixelPaddingRangeLimit FloatPixelPaddingValue DoubleFloatPixelPaddingValue
     RescaleSlope RescaleIntercept RescaleType Units ModalityLUTSequence
     WindowCenter WindowWidth VOILUTFunction VOILUTSequence PresentationLUTShape
+    SOPInstanceUID Manufacturer InversionTime FlipAngle HighBit ICCProfile
+    DiffusionGradientOrientation DiffusionGradientDirectionSequence RealWorldValueMappingSequence
+    PixelSpacingCalibrationType ImagePlanePixelSpacing PixelAspectRatio SpacingBetweenSlices
+    DoseGridScaling DoseUnits GridFrameOffsetVector SequenceOfUltrasoundRegions
+    DetectorInformationSequence EnergyWindowVector DetectorVector PhaseVector RotationVector
+    RRIntervalVector TimeSlotVector SliceVector AngularViewVector
     SharedFunctionalGroupsSequence PerFrameFunctionalGroupsSequence
 """
 TAGS = {keyword: BaseTag(keyword_dict[keyword]) for keyword in KEYWORDS.split()}
-KEPT = [*map(int, TAGS.values())]
+# Each maker's b-value and gradient direction.
+PRIVATE_DIFFUSION = {
+    "SIEMENS": (0x0019100C, 0x0019100E),
+    "GE": (0x00431039, 0x001910BB, 0x001910BC, 0x001910BD),
+    "PHILIPS": (0x20011003, 0x200510B0, 0x200510B1, 0x200510B2),
+    "UIH": (0x00651009, 0x00651037),
+}
+UIH_TILES = 0x00651050
+KEPT = [*map(int, TAGS.values()), *chain(*PRIVATE_DIFFUSION.values()), UIH_TILES]
 KEPT += (tag for keyword, tag in keyword_dict.items() if "PaletteColorLookupTable" in keyword)
 # Converting these takes the header's character set or pixel representation.
 NEED_CONTEXT = {"PatientName", "PatientID", "SeriesDescription"}
@@ -51,15 +68,46 @@ class Frame:
         for groups in [*shared[:1], *([own[index]] if own else [])]:
             for tag in groups.keys():  # noqa: SIM118  (iterating would parse the private ones)
                 if not tag.is_private and groups[tag].VR == "SQ" and groups[tag].value:
-                    self.scopes.append(item := groups[tag].value[0])
-                    self._elements |= _by_tag(item)
-
-        self.orientation = self.numbers("ImageOrientationPatient", 6)
-        if self.orientation and not _is_orthonormal(self.orientation):
-            self.orientation = ()
+                    self._enter(groups[tag].value[0])
+        if own and (directions := self.get("DiffusionGradientDirectionSequence")):
+            self._enter(directions[0])
+        if self.has("DetectorInformationSequence"):
+            self._take_place_of_detector()
         # Without functional groups, one position cannot be that of several frames.
-        is_placed = self.orientation and (own or self.count == 1)
-        self.position = self.numbers("ImagePositionPatient", 3) if is_placed else ()
+        self.orientation, self.position = placing.place(self, bool(own) or self.count == 1)
+
+    def _enter(self, scope: Dataset) -> None:
+        self.scopes.append(scope)
+        self._elements |= _by_tag(scope)
+
+    def _take_place_of_detector(self) -> None:
+        """Nuclear medicine keeps it there (PS3.3 C.8.4.11). A turning detector has no one place."""
+        detectors, kind = self.get("DetectorInformationSequence") or [], self.text("ImageType")
+        keywords = [
+            "ImageOrientationPatient",
+            *(["ImagePositionPatient"] if "RECON" in kind else []),
+        ]
+        number = self.entry("DetectorVector") or 1
+        if number <= len(detectors) and ("RECON" in kind or "TOMO" not in kind):
+            item = detectors[number - 1]
+            self._elements |= {keyword_dict[k]: item[k] for k in keywords if item.get(k)}
+
+    def stored(self) -> Pixels:
+        return self.instance.stored(self.index)
+
+    def has(self, keyword: str) -> bool:
+        return keyword_dict[keyword] in self._elements
+
+    def raw(self, name: str | int) -> bytes:
+        """An attribute's bytes, by keyword or tag, where they need only be compared."""
+        element = self._elements.get(keyword_dict[name] if isinstance(name, str) else name)
+        value = b"" if element is None or element.value is None else element.value
+        return value if isinstance(value, bytes) else str(value).encode()
+
+    def entry(self, vector: str) -> int | None:
+        """This frame's entry in one of nuclear medicine's vectors."""
+        entries = _listed(self.get(vector))
+        return int(entries[self.index]) if self.index < len(entries) else None
 
     def get(self, keyword: str) -> Any:
         """An attribute's value, or None if it is absent or empty."""
@@ -108,12 +156,9 @@ class Frame:
         channels = 3 if is_palette else self.get("SamplesPerPixel") or 1
         return (self.get("Rows"), self.get("Columns"), channels)[: 3 if channels > 1 else 2]
 
-    @property
+    @cached_property
     def spacing(self) -> tuple[float, float] | None:
-        for keyword in ("PixelSpacing", "ImagerPixelSpacing", "NominalScannedPixelSpacing"):
-            if (spacing := self.numbers(keyword, 2)) and min(spacing) > 0:
-                return spacing[0], spacing[1]
-        return None
+        return placing.spacing(self).mm
 
 
 def read_frames(file: File) -> list[Frame]:
@@ -148,9 +193,3 @@ def _is_decimal(keyword: str) -> bool:
 
 def _listed(value: Any) -> Sequence[Any]:
     return [] if value is None else value if type(value) in (MultiValue, list) else [value]
-
-
-def _is_orthonormal(cosines: tuple[float, ...]) -> bool:
-    a, b, c, d, e, f = cosines
-    errors = (a * a + b * b + c * c - 1, d * d + e * e + f * f - 1, a * d + b * e + c * f)
-    return max(map(abs, errors)) < 0.05

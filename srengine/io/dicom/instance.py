@@ -14,7 +14,7 @@ from pydicom.filereader import read_dataset
 from pydicom.pixels.utils import as_pixel_options
 
 from srengine.arrays import Pixels
-from srengine.io.dicom.codecs import decoder_for
+from srengine.io.dicom.codecs import decoder_for, is_available
 from srengine.io.guards import DAMAGED, MOST_UNPACKED, Unreadable, check_unpacked
 from srengine.io.sources import File
 
@@ -85,9 +85,21 @@ class Instance:
             raise Unreadable("it holds no pixels, and may be incomplete")
         if decoder.is_native:
             self._check_length(options, index)
+        if low_bit := self._low_bit(options):
+            options["bits_stored"] += low_bit
         with self._body() as stream:
             stream.seek(self._pixel_start)
-            return decoder.as_array(cast(BinaryIO, stream), index=index, **options)[0]
+            cells = decoder.as_array(cast(BinaryIO, stream), index=index, **options)[0]
+        return cells >> low_bit if low_bit else cells
+
+    def _low_bit(self, options: dict[str, Any]) -> int:
+        """PS3.5 8.1.1: older files may hold a value anywhere in its cell, up to High Bit."""
+        end = (self.header.get("HighBit") or 0) + 1
+        if not options["bits_stored"] < end <= options["bits_allocated"]:
+            return 0
+        if is_available(self.syntax):
+            raise Unreadable("its High Bit leaves open which of its compressed bits count")
+        return int(end - options["bits_stored"])
 
     def _check_length(self, options: dict[str, Any], index: int) -> None:
         """Refuse pixel data that is too short; pydicom would read on into what follows it."""

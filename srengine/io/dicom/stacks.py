@@ -1,58 +1,55 @@
 """Which frames belong together, and in what order."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from srengine.arrays import Pixels
 from srengine.imaging.geometry import Geometry
-from srengine.io.dicom import values
+from srengine.io.dicom import placing, values
+from srengine.io.dicom.copies import without_copies
 from srengine.io.dicom.frame import Frame
+from srengine.io.dicom.mosaic import is_left_whole
+from srengine.io.dicom.ordering import Stacks, ordered, split
 from srengine.io.guards import reading
 from srengine.io.series import Series
 from srengine.io.stack import Stack
 
 SAME_PLANE = 5e-4  # the most by which cosines, and spacings in mm, differ within a stack
-SAME_PLACE = 0.005  # mm along the normal
-# What may tell apart the frames at one place, most telling first.
-CONTRASTS = (
-    "ImageType",
-    "EchoTime",
-    "StackID",
-    "TemporalPositionIdentifier",
-    "TemporalPositionIndex",
-    "DiffusionBValue",
-    "AcquisitionNumber",
-    "NominalCardiacTriggerDelayTime",
-    "TriggerTime",
+# Nuclear medicine keeps several images in one file, and these say which a frame belongs to.
+VECTORS = (
+    "EnergyWindowVector",
+    "DetectorVector",
+    "PhaseVector",
+    "RotationVector",
+    "RRIntervalVector",
 )
 
 
 def assemble(frames: list[Frame]) -> list[Series]:
     found = []
-    groups = _split(sorted(frames, key=_sequence), _series_key)
-    for group in sorted(
-        groups, key=lambda g: (g[0].text("StudyInstanceUID"), g[0].number("SeriesNumber") or 0)
-    ):
-        stacks = [
-            stack
-            for kind in _split(group, _kind)
-            for parallel in _split(kind, _plane_finder())
-            for stack in _ordered(parallel)
-        ]
+    for stacks in stacked(without_copies(frames)):
         for number, stack in enumerate(stacks, start=1):
             name = _name(stack[0], f"{number} of {len(stacks)}" if len(stacks) > 1 else "")
             found.append(_series(name, stack))
     return found
 
 
-def _split(frames: Iterable[Frame], key: Callable[[Frame], Hashable]) -> list[list[Frame]]:
-    groups = defaultdict(list)
-    for frame in frames:
-        groups[key(frame)].append(frame)
-    return list(groups.values())
+def stacked(frames: list[Frame], basic: bool = False) -> Iterator[Stacks]:
+    """The stacks of each DICOM series. `basic` gives those that format-1 projects count."""
+    groups = split(sorted(frames, key=_sequence), _series_key)
+    for group in sorted(
+        groups, key=lambda g: (g[0].text("StudyInstanceUID"), g[0].number("SeriesNumber") or 0)
+    ):
+        yield [
+            stack
+            for kind in split(group, _kind)
+            for image in ([kind] if basic else split(kind, _image_in_file))
+            for parallel in split(image, _plane_finder(basic))
+            for stack in ordered(parallel, basic)
+        ]
 
 
 def _sequence(frame: Frame) -> tuple[float, int]:
@@ -82,16 +79,27 @@ def _kind(frame: Frame) -> Hashable:
     )
 
 
+def _image_in_file(frame: Frame) -> Hashable:
+    if frame.count == 1 or frame.text("Modality") != "NM":
+        return None
+    # The phases of a beat are a stack's slices, unless each has slices or views of its own.
+    is_gated_volume = frame.has("SliceVector") or frame.has("AngularViewVector")
+    vectors = (*VECTORS, "TimeSlotVector") if is_gated_volume else VECTORS
+    return frame.instance, *map(frame.entry, vectors)
+
+
 def _is_localiser(frame: Frame) -> bool:
     return "LOCALIZER" in frame.text("ImageType")
 
 
-def _plane_finder() -> Callable[[Frame], Hashable]:
+def _plane_finder(basic: bool) -> Callable[[Frame], Hashable]:
     """A key that is the same for frames whose orientation and spacing differ only by rounding."""
     planes: list[tuple[float, ...]] = []
 
     def find(frame: Frame) -> Hashable:
-        own = (*frame.orientation, *(frame.spacing or ()))
+        # Tomosynthesis is reconstructed in a cone, so each slice has its own spacing.
+        is_cone = not basic and frame.position and frame.text("Modality") == "MG"
+        own = (*frame.orientation, *(() if is_cone else frame.spacing or ()))
         for plane in planes:
             if len(plane) == len(own) and all(
                 abs(a - b) < SAME_PLANE for a, b in zip(plane, own, strict=True)
@@ -103,39 +111,11 @@ def _plane_finder() -> Callable[[Frame], Hashable]:
     return find
 
 
-def _ordered(frames: list[Frame]) -> list[list[Frame]]:
-    """Parallel frames as stacks that run along the normal and pass each place once."""
-    if not frames[0].position:
-        return [frames]
-    normal = np.cross(*np.reshape(frames[0].orientation, (2, 3)))
-    depths = np.array([frame.position for frame in frames]) @ normal
-    levels = np.sort(depths)
-    starts = levels[np.diff(levels, prepend=-np.inf) > SAME_PLACE]
-    place = dict(zip(frames, np.searchsorted(starts, depths, "right").tolist(), strict=True))
-    repeats = max(Counter(place.values()).values())
-    if repeats == 1:
-        return [sorted(frames, key=place.__getitem__)]
-
-    for keyword in CONTRASTS:
-        parts = _split(frames, lambda frame: frame.text(keyword))  # noqa: B023
-        separates = sum(len({place[frame] for frame in part}) for part in parts) > len(starts)
-        # With more values than a place has frames, it varies from slice to slice.
-        if separates and len(parts) <= repeats:
-            if keyword != "ImageType":
-                parts.sort(key=lambda part: part[0].number(keyword) or 0)
-            return [stack for part in parts for stack in _ordered(part)]
-
-    # Nothing but time is left: the n-th visit to each place makes the n-th stack.
-    clocks = ("AcquisitionDate", "AcquisitionTime", "FrameAcquisitionDateTime")
-    in_time = sorted(frames, key=lambda f: (*map(f.text, clocks), f.number("TriggerTime") or 0))
-    visits = sorted(_split(in_time, place.__getitem__), key=lambda group: place[group[0]])
-    return [[group[n] for group in visits if n < len(group)] for n in range(repeats)]
-
-
 def _name(frame: Frame, part: str) -> str:
     """The series' description or number. A file's name is not used: it is often the patient's."""
     words = (frame.text("Modality") or "DICOM", "series", frame.text("SeriesNumber"))
     name = frame.text("SeriesDescription") or " ".join(words).strip()
+    name += " (mosaic, not unpacked)" if is_left_whole(frame) else ""
     if not part:
         return name
     echo = frame.number("EchoTime", "EffectiveEchoTime")
@@ -160,26 +140,44 @@ def _series(name: str, frames: list[Frame]) -> Series:
     elif len(middle.shape) == 3 or (dtype == "u1" and middle.number("BitsStored") == 8):
         value_range = (0, 2 ** int(middle.number("BitsStored") or 8 * dtype.itemsize) - 1)
     who = " ".join(middle.text("PatientName").replace("^", " ").replace("=", " ").split())
-    thickness = middle.number("SliceThickness")
     shape = (len(frames), *middle.shape)
-    positions = np.array([frame.position for frame in frames]) if middle.position else None
-    geometry = Geometry.of(
-        shape, middle.spacing, middle.orientation, positions, abs(thickness) if thickness else None
-    )
     return Series(
         name,
         Stack(shape, dtype, load),
         middle.text("Modality") or "OT",
-        values.units(middle),
-        geometry,
+        _unless_damaged(values.units, middle) or "",
+        _geometry(frames, middle),
         padding,
         value_range,
         _unless_damaged(values.window, middle),
         values.is_inverted(middle),
         patient=", ".join(filter(None, (who, middle.text("PatientID")))),
         voi_lut=_unless_damaged(values.voi_lut, middle),
+        spacing_note=placing.spacing(middle).note,
         files=tuple(dict.fromkeys(frame.instance.file.path for frame in frames)),
         frames=tuple(frames),
+    )
+
+
+def _geometry(frames: list[Frame], middle: Frame) -> Geometry:
+    positions = np.array([frame.position for frame in frames]) if middle.position else None
+    step = None if middle.position or middle.count == 1 else middle.number("SpacingBetweenSlices")
+    geometry = Geometry.of(
+        (len(frames), *middle.shape),
+        middle.spacing,
+        middle.orientation,
+        positions,
+        abs(step or middle.number("SliceThickness") or 0) or None,
+        placing.pixel_shape(middle),
+    )
+    if not middle.spacing:
+        return geometry
+    spacings = np.array([frame.spacing or middle.spacing for frame in frames])
+    is_same = np.ptp(spacings, axis=0).max() < 1e-3 * spacings.min()
+    return (
+        geometry
+        if is_same or middle.text("Modality") != "MG"
+        else replace(geometry, spacings=spacings)
     )
 
 

@@ -9,9 +9,21 @@ from pydicom.pixels.processing import apply_color_lut
 
 from srengine.arrays import Pixels
 from srengine.io.dicom.frame import Frame
+from srengine.io.dicom.real_world import map_of, word
 from srengine.io.guards import Unreadable
+from srengine.io.profiles import to_srgb
 
 COLOUR_MODELS = ("RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT", "PALETTE COLOR")
+UNITS = {
+    "BQML": "Bq/ml",
+    "CNTS": "counts",
+    "CPS": "counts/s",
+    "GML": "g/ml",
+    "MGML": "mg/ml",
+    "PCNT": "%",
+    "GY": "Gy",
+    "RELATIVE": "relative",
+}
 
 
 class Table(NamedTuple):
@@ -40,12 +52,7 @@ def _table(frame: Frame, descriptor: Any, data: Any, signed: bool) -> Table:
     entries = np.atleast_1d(data)[:count].astype(np.uint16)
     if len(entries) < count:
         raise Unreadable("its lookup table is incomplete")
-    return Table(_word(first, signed), entries, max(bits, int(entries.max()).bit_length()))
-
-
-def _word(value: int, signed: bool) -> int:
-    """A 16-bit value read as `signed` says, since files often confuse US and SS."""
-    return (value + 2**15) % 2**16 - 2**15 if signed else value % 2**16
+    return Table(word(first, signed), entries, max(bits, int(entries.max()).bit_length()))
 
 
 def _is_signed(frame: Frame) -> bool:
@@ -67,7 +74,21 @@ def _palette(frame: Frame) -> Table:
 
 
 def rescale(frame: Frame) -> tuple[float, float]:
-    """Slope and intercept. A table replaces them, and colour has none."""
+    """Slope and intercept from the stored values to those that `load` gives."""
+    if mapped := map_of(frame):
+        return mapped.line or (1, 0)
+    dose = frame.number("DoseGridScaling")
+    return (dose, 0) if dose else modality_rescale(frame)
+
+
+def is_tabulated(frame: Frame) -> bool:
+    """Whether a real-world map gives the values, and no one line does."""
+    mapped = map_of(frame)
+    return bool(mapped and not mapped.line)
+
+
+def modality_rescale(frame: Frame) -> tuple[float, float]:
+    """The slope and intercept that a window follows. A table replaces them; colour has none."""
     if len(frame.shape) == 3 or frame.get("ModalityLUTSequence"):
         return 1, 0
     slope, intercept = frame.number("RescaleSlope"), frame.number("RescaleIntercept")
@@ -75,10 +96,13 @@ def rescale(frame: Frame) -> tuple[float, float]:
 
 
 def _to_units(frame: Frame, stored: Pixels) -> Pixels:
-    for keyword in ("RescaleSlope", "RescaleIntercept"):
+    for keyword in ("RescaleSlope", "RescaleIntercept", "DoseGridScaling"):
         if frame.text(keyword) and frame.number(keyword) is None:
             raise Unreadable(f"its {keyword} is not a number")
-    if items := frame.get("ModalityLUTSequence"):
+    mapped = map_of(frame)
+    if mapped and not mapped.line:
+        return mapped.apply(stored)
+    if not mapped and (items := frame.get("ModalityLUTSequence")):
         table = _table(frame, items[0].LUTDescriptor, items[0].LUTData, _is_signed(frame))
         return table.look_up(stored)
     slope, intercept = rescale(frame)
@@ -90,9 +114,9 @@ def dtype_of(frame: Frame) -> np.dtype[Any]:
     size = -(-frame.get("BitsAllocated") // 8)
     if frame.get("PhotometricInterpretation") == "PALETTE COLOR":
         return _palette(frame).entries.dtype
-    if rescale(frame) != (1, 0):
+    if rescale(frame) != (1, 0) or is_tabulated(frame):
         return np.dtype("f4" if size <= 2 else "f8")
-    if frame.get("ModalityLUTSequence"):
+    if frame.get("ModalityLUTSequence") and not map_of(frame):
         return np.dtype("u2")
     kind = "f" if "Float" in frame.instance.pixel_keyword else "i" if _is_signed(frame) else "u"
     return np.dtype(f"{kind}{size}")
@@ -103,9 +127,10 @@ def load(frame: Frame, padding: float | None) -> Pixels:
     model = frame.get("PhotometricInterpretation")
     if len(frame.shape) == 3 and model not in COLOUR_MODELS:
         raise Unreadable(f"its colour model ({model}) is not supported")
-    stored = frame.instance.stored(frame.index)
+    stored = frame.stored()
     if len(frame.shape) == 3:
-        return _palette(frame).look_up(stored) if model == "PALETTE COLOR" else stored
+        colours = _palette(frame).look_up(stored) if model == "PALETTE COLOR" else stored
+        return to_srgb(colours, frame.get("ICCProfile"))
     values = _to_units(frame, stored)
     if padding is not None and (ends := _stored_padding(frame)):
         return np.where((stored >= min(ends)) & (stored <= max(ends)), np.float64(padding), values)
@@ -122,7 +147,7 @@ def _stored_padding(frame: Frame) -> list[float]:
     ends = [int.from_bytes(end, "little") if isinstance(end, bytes) else end for end in ends]
     if not isinstance(ends[0], int):
         return []
-    return [_word(end, _is_signed(frame)) for end in ends if end is not None]
+    return [word(end, _is_signed(frame)) for end in ends if end is not None]
 
 
 def padding(frame: Frame) -> float | None:
@@ -131,12 +156,16 @@ def padding(frame: Frame) -> float | None:
 
 
 def units(frame: Frame) -> str:
-    declared = frame.text("Units") or frame.text("RescaleType")
+    if mapped := map_of(frame):
+        return mapped.units
+    table = (frame.get("ModalityLUTSequence") or [Dataset()])[0]
+    declared = frame.text("Units") or frame.text("DoseUnits") or frame.text("RescaleType")
+    declared = declared or str(table.get("ModalityLUTType") or "")
     if len(frame.shape) == 3 or declared in ("US", "NONE"):  # US is "unspecified"
         return ""
     if frame.text("Modality") == "CT" and (not declared or declared.upper().startswith("HOUN")):
         return "HU"
-    return {"BQML": "Bq/ml", "CNTS": "counts"}.get(declared, declared)
+    return UNITS.get(declared, declared)
 
 
 def is_inverted(frame: Frame) -> bool:
@@ -146,7 +175,23 @@ def is_inverted(frame: Frame) -> bool:
     )
 
 
+def _from_modality(frame: Frame) -> tuple[float, float] | None:
+    """Slope and intercept from the values that a window is stated in to those of `load`."""
+    if is_tabulated(frame) or (map_of(frame) and frame.get("ModalityLUTSequence")):
+        return None
+    (slope, intercept), (own_slope, own_intercept) = rescale(frame), modality_rescale(frame)
+    return slope / own_slope, intercept - own_intercept * slope / own_slope
+
+
 def window(frame: Frame) -> tuple[float, float] | None:
+    ends, line = _stated_window(frame), _from_modality(frame)
+    if not (ends and line):
+        return None
+    low, high = sorted(end * line[0] + line[1] for end in ends)
+    return low, high
+
+
+def _stated_window(frame: Frame) -> tuple[float, float] | None:
     centre, width = frame.number("WindowCenter"), frame.number("WindowWidth")
     if len(frame.shape) == 2 and centre is not None and width and width > 0:
         return centre - width / 2, centre + width / 2
@@ -158,7 +203,8 @@ def voi_table(frame: Frame) -> Table | None:
     item: Dataset = (frame.get("VOILUTSequence") or [Dataset()])[0]
     if len(frame.shape) == 3 or not (item.get("LUTDescriptor") and item.get("LUTData")):
         return None
-    signed = rescale(frame)[1] < 0 or (_is_signed(frame) and not frame.get("ModalityLUTSequence"))
+    signed = _is_signed(frame) and not frame.get("ModalityLUTSequence")
+    signed = signed or modality_rescale(frame)[1] < 0
     try:
         return _table(frame, item.LUTDescriptor, item.LUTData, signed)
     except Unreadable:  # the values are right without it
@@ -166,8 +212,8 @@ def voi_table(frame: Frame) -> Table | None:
 
 
 def voi_lut(frame: Frame) -> Callable[[Pixels], Pixels] | None:
-    if table := voi_table(frame):
-        return table.brightness
+    if (table := voi_table(frame)) and (line := _from_modality(frame)):
+        return lambda values: table.brightness((np.asarray(values, float) - line[1]) / line[0])
     if frame.text("VOILUTFunction") != "SIGMOID" or not (ends := window(frame)):
         return None
     centre, width = sum(ends) / 2, ends[1] - ends[0]

@@ -1,0 +1,47 @@
+"""Second copies of a file."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+
+from xxhash import xxh3_128_digest
+
+from srengine.io.dicom.frame import Frame
+from srengine.io.dicom.instance import Instance
+
+
+def without_copies(frames: list[Frame]) -> list[Frame]:
+    """A copy has the same UID, number, place and pixels. Some anonymisers give all one UID."""
+    firsts = {frame.instance: frame for frame in reversed(frames)}
+    namesakes: defaultdict[Hashable, list[Frame]] = defaultdict(list)
+    for frame in reversed(firsts.values()):
+        if name := frame.raw("SOPInstanceUID").strip(b"\0 "):
+            where = frame.raw("SeriesInstanceUID"), frame.number("InstanceNumber"), frame.position
+            namesakes[name, where].append(frame)
+    copies: set[Instance] = set()
+    for group in namesakes.values():
+        if len(group) > 1:
+            kept = _distinct(_distinct(group, _file_digest), _pixel_digest)
+            copies |= {frame.instance for frame in group if frame not in kept}
+    return [frame for frame in frames if frame.instance not in copies]
+
+
+def _distinct(frames: list[Frame], digest: Callable[[Frame], bytes]) -> list[Frame]:
+    """The first with each digest. A damaged one gives way to those that are whole."""
+    found: dict[bytes, Frame] = {}
+    for frame in frames if len(frames) > 1 else ():
+        try:
+            found.setdefault(digest(frame), frame)
+        except Exception:
+            continue
+    return list(found.values()) or frames[:1]
+
+
+def _file_digest(frame: Frame) -> bytes:
+    with frame.instance.file.open() as stream:
+        return b"".join(map(xxh3_128_digest, iter(lambda: stream.read(2**24), b"")))
+
+
+def _pixel_digest(frame: Frame) -> bytes:
+    """A copy may have been compressed on its way."""
+    ends = (frame.instance.stored(index) for index in {0, frame.count // 2, frame.count - 1})
+    return b"".join(xxh3_128_digest(image.astype(float).tobytes()) for image in ends)
