@@ -33,12 +33,12 @@ UNUSED_MODULES = [
     *("readline", "dbm", "_dbm", "_gdbm", "curses", "_curses", "tkinter", "_tkinter"),
     *("ssl", "_ssl", "_hashlib", "_uuid", "pydoc_data", "lib2to3"),
     # Parts of libraries.
-    *(f"scipy.{part}" for part in ("cluster", "integrate", "interpolate", "io", "optimize")),
+    *(f"scipy.{part}" for part in ("cluster", "integrate", "interpolate", "optimize")),
     *(f"scipy.{part}" for part in ("signal", "spatial", "stats")),
     *(f"skimage.{part}" for part in ("color", "data", "draw", "exposure", "feature", "filters")),
     *(f"skimage.{part}" for part in ("io", "measure", "morphology", "restoration", "transform")),
     *("numba.np.ufunc.omppool", "numba.np.ufunc.tbbpool"),
-    *("PIL._avif", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageQt"),
+    *("PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk", "PIL.ImageQt"),
     *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtUiTools", "PySide6.QtPrintSupport"),
     *("pyqtgraph.opengl", "pyqtgraph.examples"),
 ]

@@ -19,11 +19,19 @@ PEAK_GROWTH = 1.05  # the most by which enlarging may raise one of their peaks
 
 
 def fill_gaps(image: Pixels) -> Pixels:
-    """`image` with NaN and infinity replaced by the nearest value, or by zero if there is none."""
+    """`image` with NaN and infinity replaced by the nearest value, or by zero if there is none.
+
+    The colour under transparent pixels is a gap too, or it would bleed into the visible ones.
+    """
     gaps = ~np.isfinite(image)
     if gaps.all():  # as beyond the ends of a masked volume
         return np.zeros_like(image)
-    return _fill(image, gaps) if gaps.any() else image
+    image = _fill(image, gaps) if gaps.any() else image
+    has_alpha = image.ndim == 3 and image.shape[2] in (2, 4)
+    if has_alpha and (hidden := image[..., -1] == 0).any() and not hidden.all():
+        colour = _fill(image, np.broadcast_to(hidden[..., None], image.shape))
+        return np.dstack([colour[..., :-1], image[..., -1]])
+    return image
 
 
 def without_padding(image: Pixels, padding: float | None = None) -> Pixels:

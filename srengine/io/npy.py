@@ -8,7 +8,7 @@ from srengine.arrays import Pixels
 from srengine.io.guards import Unreadable, reading
 from srengine.io.raster import raster_series
 from srengine.io.series import Derivation, Series
-from srengine.io.sources import File, Member
+from srengine.io.sources import File, Gzipped, Member
 
 
 def recognises(file: File) -> bool:
@@ -18,7 +18,7 @@ def recognises(file: File) -> bool:
 def read(file: File) -> list[Series]:
     if b"'|O'" in file.head[:64]:
         raise Unreadable("it holds Python objects, not real numbers")
-    if isinstance(file, Member):
+    if isinstance(file, Member | Gzipped):
         stack = _as_stack(np.load(file.open()))
         return [raster_series(file, stack.shape, stack.dtype, lambda index: stack[index])]
     stack = _mapped(file)

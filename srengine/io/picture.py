@@ -1,4 +1,4 @@
-"""PNG, JPEG, BMP, WebP and GIF."""
+"""PNG, JPEG, BMP, WebP, AVIF and GIF."""
 
 from pathlib import Path
 
@@ -8,17 +8,19 @@ from PIL import ExifTags, Image
 from srengine.arrays import Pixels
 from srengine.errors import InputError
 from srengine.io.guards import TOO_MANY_PIXELS, Unreadable
-from srengine.io.raster import raster_series
+from srengine.io.profiles import convert, describes, to_srgb
+from srengine.io.raster import Size, raster_series
 from srengine.io.series import Derivation, Series
 from srengine.io.sources import File
 
-FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "GIF")
+FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "GIF")
 PNG_CHANNELS = {0: 1, 2: 3, 4: 2, 6: 4}  # by colour type
 
 
 def recognises(file: File) -> bool:
     signatures = (b"\x89PNG", b"\xff\xd8\xff", b"BM", b"GIF8")
-    return file.head.startswith(signatures) or file.head[8:12] == b"WEBP"
+    is_avif = file.head[4:8] == b"ftyp" and b"avi" in file.head[8 : file.head[3]]
+    return file.head.startswith(signatures) or file.head[8:12] == b"WEBP" or is_avif
 
 
 def read(file: File) -> list[Series]:
@@ -34,16 +36,32 @@ def read(file: File) -> list[Series]:
     mode += "A" if image.has_transparency_data else ""
     channels = PNG_CHANNELS[file.head[25]] if deep else len(mode)
 
+    profile = image.info.get("icc_profile")
+    is_for_press = image.mode == "CMYK" and describes(profile, "CMYK")
+
     def load(index: int) -> Pixels:
         with file.open() as stream:
-            if not deep:
-                return np.asarray(Image.open(stream, formats=FORMATS).convert(mode))
-            import imagecodecs
+            if deep:
+                import imagecodecs
 
-            return np.atleast_3d(imagecodecs.png_decode(stream.read()))[..., :channels]
+                stored = np.atleast_3d(imagecodecs.png_decode(stream.read()))[..., :channels]
+                return to_srgb(stored, profile)
+            opened = Image.open(stream, formats=FORMATS)
+            if profile and is_for_press:
+                return convert(np.asarray(opened), profile, "cmyk")
+            return to_srgb(np.asarray(opened.convert(mode)), profile)
+
+    # A picture's resolution is for printing, and tells only the shape of its pixels.
+    across, down = (
+        image.info.get("aspect")
+        or image.info.get("jfif_density")
+        or image.info.get("dpi")
+        or (1, 1)
+    )
+    size = Size(pixel_shape=(across, down) if 0 < down / 8 <= across <= 8 * down else None)
 
     shape = (1, image.height, image.width, channels)
-    return [raster_series(file, shape, np.dtype("u2" if deep else "u1"), load, turn)]
+    return [raster_series(file, shape, np.dtype("u2" if deep else "u1"), load, turn, size)]
 
 
 def check_png(source: Series, name: str) -> None:

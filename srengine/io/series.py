@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from srengine import __version__
 from srengine.arrays import Pixels
@@ -18,6 +18,16 @@ if TYPE_CHECKING:
 
 
 UNPLACED = Geometry.of((1, 1, 1))
+
+
+class Cut(NamedTuple):
+    """How slices were cut from a file that holds a volume."""
+
+    axis: str  # the file's voxel axis across them: i, j or k
+    is_chosen: bool  # the file alone would have been cut along another
+    volumes: int  # in the file
+    affine: Pixels  # from the file's (i, j, k) to the patient
+    header: Any  # a NIfTI's
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +48,15 @@ class Series:
     inverted: bool = False  # the lowest value is displayed white
     patient: str = field(default="", repr=False)  # name and ID, for display
     voi_lut: Callable[[Pixels], Pixels] | None = None  # values to 0…1, where a window will not do
+    processed: bool = False  # SRViewer made it
     spacing_note: str = ""  # where the spacing holds, if not in the patient: "at the detector"
 
     # For the writers: the files to leave alone, and each DICOM slice's origin.
     files: tuple[Path, ...] = field(default=(), repr=False)
     frames: "tuple[Frame, ...]" = field(default=(), repr=False)
+    cut: Cut | None = field(default=None, repr=False)
+    parts: "tuple[Series, ...]" = field(default=(), repr=False)  # the numbered files of a stack
+    pages: tuple[int, ...] = field(default=(), repr=False)  # each slice's, in a TIFF
     # For projects: what each file was like when it was read.
     versions: Mapping[Path, object] = field(default_factory=dict, repr=False)
 
@@ -79,18 +93,29 @@ class Series:
             pixels=self.pixels[index][None],
             geometry=self.geometry.only(index),
             frames=self.frames and (self.frames[index],),
+            parts=self.parts and (self.parts[index],),
+            pages=self.pages and (self.pages[index],),
         )
+
+
+def is_own(description: str) -> bool:
+    """Whether a header's text is that of a `Derivation`."""
+    return description.startswith("SRViewer ") and "super-resolution" in description
 
 
 class Contents(list[Series]):
     """The series that a path holds, how many other files were passed over, and a sentence on each
-    of those that could not be read."""
+    of those that could not be read. `copies` counts the second copies of DICOM files."""
 
     def __init__(
-        self, series: Iterable[Series] = (), skipped: int = 0, unreadable: Iterable[str] = ()
+        self,
+        series: Iterable[Series] = (),
+        skipped: int = 0,
+        unreadable: Iterable[str] = (),
+        copies: int = 0,
     ) -> None:
         super().__init__(series)
-        self.skipped, self.unreadable = skipped, list(unreadable)
+        self.skipped, self.unreadable, self.copies = skipped, list(unreadable), copies
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,19 @@
-"""Where bytes come from: a file on disk, or one in a zip. A zip is never extracted."""
+"""Where bytes come from: a file on disk, one in a zip, or either gzipped. Nothing is extracted."""
 
+import gzip
 import io
 import os
+import posixpath
+import zlib
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
+import numpy as np
+
+from srengine.arrays import Pixels
 from srengine.io.guards import MOST_FILES, Unreadable, check_unpacked
 
 HEAD_BYTES = 544  # enough to tell the formats apart, and for a NIfTI's header
@@ -17,6 +23,7 @@ class File:
     def __init__(self, path: Path) -> None:
         self.path, self.name, self.folder = path, path.name, str(path.parent)
         self._version: tuple[int, int] | None = None
+        self.companions: list[File] = []  # other files that hold a part of its image
 
     @cached_property
     def head(self) -> bytes:
@@ -33,6 +40,39 @@ class File:
             raise Unreadable("the file has changed since it was opened")
         return self.path.open("rb")
 
+    def mapped(self) -> Pixels:
+        """All its bytes. Map it for each slice, since Windows cannot replace a mapped file."""
+        with self.open() as stream:
+            if isinstance(stream, io.BytesIO):
+                return np.frombuffer(stream.getvalue(), np.uint8)
+            return np.memmap(stream, np.uint8, "r")
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(file.path for file in (self, *self.companions)))
+
+    def find(self, *names: str) -> "File | None":
+        """The first of these files that lies beside this one. It becomes a companion."""
+        found = next(filter(None, map(self._beside, names)), None)
+        self.companions += [found] if found else []
+        return found
+
+    def companion(self, *names: str) -> "File":
+        if not (found := self.find(*names)):
+            raise Unreadable(f"its other half, {names[0]}, is missing")
+        return found
+
+    def data_file(self, name: str) -> "File":
+        """The file that a header names. A header from elsewhere must not reach other files."""
+        if name.split()[0].upper() == "LIST" or "%" in name:
+            raise Unreadable("its data is spread over several files, which is not supported")
+        spelled = PureWindowsPath(name)
+        is_outside = spelled.anchor or ".." in spelled.parts
+        return self.companion(spelled.name if is_outside else spelled.as_posix())
+
+    def _beside(self, name: str) -> "File | None":
+        return File(path) if (path := self.path.parent / name).is_file() else None
+
 
 class Member(File):
     """A file in the zip at `path`."""
@@ -42,6 +82,7 @@ class Member(File):
     ) -> None:
         inner = PurePosixPath(entry.filename.replace("\\", "/"))
         self.path, self.name, self.folder = path, inner.name, str(inner.parent)
+        self.companions = []
         self._archive, self._entry, self._unpack = archive, entry, unpack
 
     @cached_property
@@ -56,6 +97,43 @@ class Member(File):
 
     def open(self) -> IO[bytes]:
         return io.BytesIO(self._unpack(self._entry))
+
+    def _beside(self, name: str) -> File | None:
+        entry = self._archive.NameToInfo.get(posixpath.normpath(f"{self.folder}/{name}"))
+        found = entry and Member(self.path, self._archive, entry, self._unpack)
+        return found if found and found.head else None  # which checks the limits
+
+
+class Gzipped(File):
+    """What the file `packed` holds."""
+
+    def __init__(self, packed: File) -> None:
+        self.path, self.name, self.folder = packed.path, packed.name, packed.folder
+        self.packed, self.companions = packed, packed.companions
+
+    @cached_property
+    def head(self) -> bytes:
+        with self.packed.open() as stream:
+            return zlib.decompressobj(wbits=31).decompress(stream.read(2**14), HEAD_BYTES)
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(_gunzip(self.packed))
+
+    def _beside(self, name: str) -> File | None:
+        return self.packed._beside(name)
+
+
+def unzipped(file: File) -> File:
+    return Gzipped(file) if file.head.startswith(b"\x1f\x8b\x08") else file
+
+
+@lru_cache(1)  # for the slices of one file
+def _gunzip(file: File) -> bytes:
+    whole = io.BytesIO()
+    with file.open() as raw, gzip.open(raw) as stream:
+        while whole.write(stream.read(2**22)):
+            check_unpacked(whole.tell())
+    return whole.getvalue()
 
 
 def files_in_folder(folder: Path) -> list[File]:

@@ -12,7 +12,7 @@ import numpy as np
 from srengine.arrays import Floats, Shape
 from srengine.degradation import Degradation
 from srengine.errors import InputError
-from srengine.io import nifti, npy, picture, tiff
+from srengine.io import metaimage, nifti, npy, nrrd, picture, tiff, volume
 from srengine.io.dicom import export
 from srengine.io.guards import quietly
 from srengine.io.series import Derivation, Series
@@ -30,6 +30,8 @@ FORMATS = {
     ".dcm": Format(export.write_file, export.check_file),
     ".nii": Format(nifti.write, nifti.check),
     ".nii.gz": Format(nifti.write, nifti.check),
+    ".nrrd": Format(nrrd.write, volume.check_writable),
+    ".mha": Format(metaimage.write, volume.check_writable),
     ".tif": Format(tiff.write),
     ".tiff": Format(tiff.write),
     ".png": Format(picture.write_png, picture.check_png),
