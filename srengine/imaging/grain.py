@@ -23,6 +23,7 @@ BACKGROUND = 0.12  # of the range; air has less noise than tissue, and is often 
 
 # From simulated scanners, as σ² in pixels: what texture adds to the fall, and the ramp takes.
 TEXTURE_FALL, RAMP_RISE = 0.125, 0.14
+RAMP_EXCESS, TEXTURE_EXCESS = -0.3, 0.9  # the log of coarse grain over the fit, for each alone
 FILTER_SHARE = 0.65  # near Nyquist, a scanner's filter falls faster than a Gaussian of its width
 
 # Each coefficient's frequency, as a share of Nyquist's.
@@ -38,7 +39,7 @@ class Grain(NamedTuple):
     def noise(self) -> tuple[float, bool]:
         """The noise's deviation, and whether it is coloured."""
         finest = float(np.sqrt(np.median(self.power[RADIUS > 0.75])))
-        white = max(self._fit()[0]) < 0.15 and not self.rises() and finest > self.tissue / 2
+        white = max(self._fit()[0]) < 0.15 and not self._rises() and finest > self.tissue / 2
         if white:
             return finest, False
         # Air has no texture, but some scanners mask or smooth it.
@@ -47,7 +48,11 @@ class Grain(NamedTuple):
         scatter = np.sqrt(2 * np.sum(self.power**2)) / self.power.sum()
         return least / float(np.sqrt(max(1 - 1.5 * scatter, 0.5))), True
 
-    def rises(self) -> bool:
+    def shows_ramp(self) -> bool:
+        """Whether it lacks coarse grain, as the noise of CT does. Its filter is then the blur."""
+        return self._rises() or self._fit()[1] < RAMP_EXCESS
+
+    def _rises(self) -> bool:
         """Whether fine grain outweighs coarse, which only a sharp CT kernel brings about."""
         return self._mean(0.2, 0.35) < 0.78 * self._mean(0.4, 0.7)
 
@@ -58,7 +63,7 @@ class Grain(NamedTuple):
         ramp filter of CT more slowly. Coarse grain above or below the fit tells which of them acts.
         """
         falls, coarse_excess = self._fit(bandwidths)
-        texture = np.interp(coarse_excess, (-0.3, 0.9), (0, 1))
+        texture = np.interp(coarse_excess, (RAMP_EXCESS, TEXTURE_EXCESS), (0, 1))
         falls = falls + (1 - texture) * RAMP_RISE
         return list(np.minimum(falls - texture * TEXTURE_FALL, FILTER_SHARE * falls).clip(0))
 

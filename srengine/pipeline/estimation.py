@@ -123,13 +123,13 @@ def measure(
     bandwidths = [seen or declared for seen, declared in pairs]
     edges = find_edges(anatomy, noise)
     from_grain = grain.blur_variances(bandwidths) if grain else [0.0, 0.0]
-    # Under a sharp kernel, wide edges are the anatomy's. Under a cut-off, it explains their width.
-    trust_edges = not (header.sharp_kernel or (grain and grain.rises()) or any(bandwidths))
+    # Where the scanner's filter is known, edges that are wider still are the anatomy's own.
+    trust_edges = not (header.sharp_kernel or (grain and grain.shows_ramp()) or any(bandwidths))
     down, across = (_variance(edges, axis, from_grain[axis], trust_edges) for axis in (0, 1))
     # Anatomy has directions of its own, so a small difference between the axes is not the blur's.
     chance = np.clip((down - across) / 2, -ANISOTROPY, ANISOTROPY)
     widths = [min(math.sqrt(variance), WIDEST) for variance in (down - chance, across + chance)]
-    calmest, share = grain.tissue if grain else 0.0, luma_noise(images[0])
+    calmest, share = max(grain.tissue, noise) if grain else 0.0, luma_noise(images[0])
     return Measured(widths, bandwidths, noise / share, coloured, calmest / share)
 
 
