@@ -1,20 +1,22 @@
 """PNG, JPEG, BMP, WebP, AVIF and GIF."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, PngImagePlugin
 
 from srengine.arrays import Pixels
 from srengine.errors import InputError
 from srengine.io.guards import TOO_MANY_PIXELS, Unreadable
 from srengine.io.profiles import convert, describes, to_srgb
 from srengine.io.raster import Size, raster_series
-from srengine.io.series import Derivation, Series
+from srengine.io.series import Derivation, Series, is_own
 from srengine.io.sources import File
 
 FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "AVIF", "GIF")
 PNG_CHANNELS = {0: 1, 2: 3, 4: 2, 6: 4}  # by colour type
+PNG_HEADER_BYTES = 33  # the signature and the first chunk
 
 
 def recognises(file: File) -> bool:
@@ -61,7 +63,8 @@ def read(file: File) -> list[Series]:
     size = Size(pixel_shape=(across, down) if 0 < down / 8 <= across <= 8 * down else None)
 
     shape = (1, image.height, image.width, channels)
-    return [raster_series(file, shape, np.dtype("u2" if deep else "u1"), load, turn, size)]
+    series = raster_series(file, shape, np.dtype("u2" if deep else "u1"), load, turn, size)
+    return [replace(series, processed=is_own(image.info.get("Software")))]
 
 
 def check_png(source: Series, name: str) -> None:
@@ -86,4 +89,8 @@ def write_png(path: Path, result: Series, source: Series, derivation: Derivation
         image = (source.value_range or (0, source.pixels[0].max()))[1] - image
     depth = np.uint8 if source.pixels.dtype.itemsize == 1 else np.uint16
     levels = np.clip(np.rint(image), 0, np.iinfo(depth).max).astype(depth)
-    path.write_bytes(imagecodecs.png_encode(levels))
+    encoded = bytes(imagecodecs.png_encode(levels))  # Pillow cannot write 16-bit colour
+    with path.open("wb") as stream:
+        stream.write(encoded[:PNG_HEADER_BYTES])
+        PngImagePlugin.putchunk(stream, b"tEXt", f"Software\0{derivation}".encode())
+        stream.write(encoded[PNG_HEADER_BYTES:])

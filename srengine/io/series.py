@@ -1,5 +1,6 @@
 """What every reader returns, and what every writer is told."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 
 UNPLACED = Geometry.of((1, 1, 1))
+MAKER = "SRViewer"
 
 
 class Cut(NamedTuple):
@@ -48,8 +50,8 @@ class Series:
     inverted: bool = False  # the lowest value is displayed white
     patient: str = field(default="", repr=False)  # name and ID, for display
     voi_lut: Callable[[Pixels], Pixels] | None = None  # values to 0…1, where a window will not do
-    processed: bool = False  # SRViewer made it
     spacing_note: str = ""  # where the spacing holds, if not in the patient: "at the detector"
+    processed: bool = False  # this program wrote it, so its pixels were not acquired
 
     # For the writers: the files to leave alone, and each DICOM slice's origin.
     files: tuple[Path, ...] = field(default=(), repr=False)
@@ -98,9 +100,9 @@ class Series:
         )
 
 
-def is_own(description: str) -> bool:
-    """Whether a header's text is that of a `Derivation`."""
-    return description.startswith("SRViewer ") and "super-resolution" in description
+def is_own(description: object) -> bool:
+    """Whether a header's text holds a `Derivation` of any version."""
+    return bool(re.search(rf"{MAKER} \S+ super-resolution", str(description)))
 
 
 class Contents(list[Series]):
@@ -125,6 +127,7 @@ class Derivation:
     method: str
     degradation: Degradation
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    deidentified: bool = False
 
     @property
     def title(self) -> str:
@@ -146,7 +149,7 @@ class Derivation:
                 parts.append(f"{name}={'auto' if value is None else value}")
             elif value:
                 parts.append(f"{name}=custom")
-        text = f"SRViewer {__version__} super-resolution, for research: {', '.join(parts)}"
+        text = f"{MAKER} {__version__} super-resolution, for research: {', '.join(parts)}"
         return text.replace("×", "x").replace("σ", "sigma").encode("ascii", "replace").decode()
 
     def _method(self) -> str:

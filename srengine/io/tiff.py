@@ -1,6 +1,7 @@
 """TIFF images and stacks."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -118,11 +119,17 @@ def write(path: Path, result: Series, source: Series, derivation: Derivation) ->
     from tifffile import TiffWriter
 
     shape, colour = result.pixels.shape, is_colour(result.pixels[0])
+    slices: Iterator[Pixels] = iter(result.pixels)
+    dtype: np.dtype[Any] = np.dtype(np.float32)
+    # Other programs take colour in floats to run from 0 to 1, or refuse it.
+    if len(shape) == 4 and source.value_range and source.pixels.dtype.kind == "u":
+        dtype, ends = source.pixels.dtype, source.value_range
+        slices = (np.rint(image, dtype=float).clip(*ends).astype(dtype) for image in result.pixels)
     with TiffWriter(path, bigtiff=4 * np.prod(shape, dtype=float) > 4e9) as tiff:
         tiff.write(
-            iter(result.pixels),
+            slices,
             shape=shape[len(result.pixels) == 1 :],
-            dtype=np.float32,
+            dtype=dtype,
             photometric="rgb" if colour else "miniswhite" if result.inverted else "minisblack",
             planarconfig="contig" if len(shape) == 4 else None,
             extrasamples=["unassalpha"] if shape[3:] in ((2,), (4,)) else None,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 from srengine import methods
+from srengine.io import Series
 from srengine.parameters import Parameters
 from srengine.study.supplied import Supplied
 from srengine.study.trial import Enlargement, Outcome
@@ -39,11 +40,18 @@ class Setting:
 
 
 Entry: TypeAlias = Setting | Supplied
+REFERENCE_TITLES = ORIGINAL, ACQUIRED, PROCESSED = "Original", "Acquired", "Processed input"
+
+
+def reference_title(series: Series | None, enhancing: bool) -> str:
+    if series and series.processed:
+        return PROCESSED
+    return ACQUIRED if enhancing else ORIGINAL
 
 
 def own_title(title: str, others: Iterable[str]) -> str:
     """`title`, numbered if it is among `others` or is that of a standard panel."""
-    fixed = "Original", "Acquired", "LR", *(method.title for method in methods.METHODS.values())
+    fixed = *REFERENCE_TITLES, "LR", *(method.title for method in methods.METHODS.values())
     return distinct(title, (*fixed, *others))
 
 

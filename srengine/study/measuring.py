@@ -10,6 +10,7 @@ from srengine.arrays import Pixels
 from srengine.display.layers import Layer
 from srengine.imaging.colour import luma
 from srengine.metrics import Region, Scorer
+from srengine.study.entries import reference_title
 from srengine.study.rois import Kind, Roi
 from srengine.study.trial import Enlargement, Trial
 from srengine.tables.table import Column, Table
@@ -25,9 +26,10 @@ class Measurement(NamedTuple):
 
 def sources(trial: Enlargement[Any]) -> dict[str, tuple[str, Layer]]:
     """The panels that show no result, each with its title."""
+    title = reference_title(trial.original.series, enhancing=not isinstance(trial, Trial))
     if isinstance(trial, Trial):
-        return {"original": ("Original", trial.reference), "low": ("LR", trial.layer(trial.low))}
-    return {"original": ("Acquired", trial.reference)}
+        return {"original": (title, trial.reference), "low": ("LR", trial.layer(trial.low))}
+    return {"original": (title, trial.reference)}
 
 
 def measure(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from srengine.display.layers import Layer
 from srengine.display.maps import Map
 from srengine.metrics import Score
+from srengine.study.entries import reference_title
 from srengine.study.measuring import sources
 from srengine.study.previews import Box
 from srviewer.model.analysis import Analysis, Appraisal
@@ -66,9 +67,8 @@ def contents(state: State, analysis: Analysis, view: View) -> dict[str, Content]
 def _sources(state: State) -> dict[str, Content]:
     if not (trial := state.trial):
         damage = Picture(notice=state.shown.damage if state.shown else "", failed=True)
-        titles = (
-            {"original": "Acquired"} if state.enhancing else {"original": "Original", "low": "LR"}
-        )
+        titles = {"original": reference_title(state.series, state.enhancing)}
+        titles |= {} if state.enhancing else {"low": "LR"}
         return {name: Content(damage, Caption(title)) for name, title in titles.items()}
     found = {}
     for name, (title, layer) in sources(trial).items():
@@ -77,7 +77,8 @@ def _sources(state: State) -> dict[str, Content]:
         )
         size = f"{layer.image.shape[1]} × {layer.image.shape[0]}"
         caption = Caption(title, size, "faint" if outdated else "muted", tip)
-        found[name] = Content(Picture(layer, dimmed=outdated), caption)
+        picture = Picture(layer, dimmed=outdated, processed=trial.original.series.processed)
+        found[name] = Content(picture, caption)
     return found
 
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPixmap
 
 from srengine.methods import METHODS
+from srengine.study.entries import REFERENCE_TITLES
 from srviewer.widgets import theme
 
 
@@ -25,9 +26,9 @@ def new_plot(name: str) -> pg.PlotWidget:
 def colours(titles: Iterable[str]) -> dict[str, str]:
     """A method keeps its colour whatever else is shown."""
     fixed = ("Original", "LR", *(method.title for method in METHODS.values()))
-    others = (title for title in titles if title != "Acquired")
+    others = (title for title in titles if title not in REFERENCE_TITLES)
     found = dict(zip(dict.fromkeys([*fixed, *others]), cycle(theme.CURVES)))
-    return found | {"Acquired": theme.CURVES[0]}
+    return found | dict.fromkeys(REFERENCE_TITLES, theme.CURVES[0])
 
 
 def swatch(colour: str) -> QPixmap:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from PySide6.QtCore import QPointF
 
 from srengine.errors import InputError
+from srengine.study.entries import REFERENCE_TITLES
 from srengine.study.measuring import sources
 from srengine.study.publishing.display import Display, Window
 from srengine.study.publishing.document import Camera, View, Wipe
@@ -100,12 +101,14 @@ class Snapshots:
         if saved.camera:
             view.camera.look_at(QPointF(*saved.camera.centre), saved.camera.zoom)
         names = {title: name for name, title in self._titles().items()}
+        titles = dict.fromkeys(REFERENCE_TITLES, self._titles().get("original", ""))
+        names |= dict.fromkeys(titles, "original")  # format 1 knew no processed input
         view.maximised.set(names.get(saved.maximised or ""))
         if saved.wipe:
             view.wiping.set(True)
             view.move_divider(saved.wipe.divider)
             for side, title in zip(wipe.choices, (saved.wipe.left, saved.wipe.right), strict=True):
-                side.setCurrentText(title)
+                side.setCurrentText(titles.get(title, title))
             wipe.chosen.emit()
 
     def _titles(self) -> dict[str, str]:

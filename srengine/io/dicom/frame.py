@@ -33,6 +33,7 @@ KEYWORDS = """
     PixelPaddingValue PixelPaddingRangeLimit FloatPixelPaddingValue DoubleFloatPixelPaddingValue
     RescaleSlope RescaleIntercept RescaleType Units ModalityLUTSequence
     WindowCenter WindowWidth VOILUTFunction VOILUTSequence PresentationLUTShape
+    DerivationDescription BurnedInAnnotation
     SOPInstanceUID Manufacturer InversionTime FlipAngle HighBit ICCProfile
     DiffusionGradientOrientation DiffusionGradientDirectionSequence RealWorldValueMappingSequence
     PixelSpacingCalibrationType ImagePlanePixelSpacing PixelAspectRatio SpacingBetweenSlices

@@ -14,7 +14,7 @@ from srengine.io.dicom.frame import Frame
 from srengine.io.dicom.mosaic import is_left_whole
 from srengine.io.dicom.ordering import Stacks, ordered, split
 from srengine.io.guards import reading
-from srengine.io.series import Series
+from srengine.io.series import Series, is_own
 from srengine.io.stack import Stack
 
 SAME_PLANE = 5e-4  # the most by which cosines, and spacings in mm, differ within a stack
@@ -154,6 +154,7 @@ def _series(name: str, frames: list[Frame]) -> Series:
         patient=", ".join(filter(None, (who, middle.text("PatientID")))),
         voi_lut=_unless_damaged(values.voi_lut, middle),
         spacing_note=placing.spacing(middle).note,
+        processed=is_own(middle.raw("DerivationDescription")),
         files=tuple(dict.fromkeys(frame.instance.file.path for frame in frames)),
         frames=tuple(frames),
     )

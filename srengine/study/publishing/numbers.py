@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from srengine.study.entries import PROCESSED, REFERENCE_TITLES
 from srengine.study.measuring import decimals, measure, sources
 from srengine.study.publishing.composition import describe
 from srengine.study.publishing.document import Numbers
@@ -24,6 +25,8 @@ class Finding(NamedTuple):
         now = numbers(self.table)
         digits = {column.name: column.decimals or 0 for column in self.table.columns}
         for panel, row in self.saved.items():
+            if panel in REFERENCE_TITLES and PROCESSED in now:  # format 1 called it otherwise
+                panel = PROCESSED
             if panel not in now:
                 yield f"{self.table.title}: {panel} has saved numbers, but no result."
                 continue
