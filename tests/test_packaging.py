@@ -1,5 +1,6 @@
 """The build's guards. The bundle itself is checked by its self-test."""
 
+import struct
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -46,3 +47,17 @@ def test_the_notices_name_each_part_and_hold_its_licence(audit, tmp_path):
     assert f"numpy {metadata.version('numpy')}: BSD-3-Clause" in listed
     assert "Qt: LGPL-3.0-only" in listed
     assert "NumPy Developers" in (tmp_path / "numpy.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("universal", [False, True])
+def test_a_binary_for_a_later_macos_stops_the_build(audit, universal, tmp_path):
+    def library(major, minor):
+        commands = struct.pack("<II16x", 0x1B, 24)  # its UUID, then its versions
+        commands += struct.pack("<6I", 0x32, 24, 1, major << 16 | minor << 8, 26 << 16, 0)
+        thin = struct.pack("<8I", 0xFEEDFACF, 0x100000C, 0, 6, 2, 48, 0, 0) + commands
+        fat = struct.pack(">7I", 0xCAFEBABE, 1, 0x100000C, 0, 28, len(thin), 0)
+        (path := tmp_path / f"lib{major}{minor}").write_bytes(fat + thin if universal else thin)
+        return path
+
+    with pytest.raises(SystemExit, match=r":\n  lib144 needs macOS 14.4$"):
+        import_module("macos").check_versions([library(14, 0), library(14, 4), Path(__file__)])

@@ -42,9 +42,13 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux bundle runs on no older C library than it was built with.
-        os: [ubuntu-22.04, windows-2022, macos-15]
+        os: [ubuntu-24.04, windows-2022, macos-15]
+        include:
+          # A Linux bundle runs on no older C library than it was built with: Ubuntu 22.04's.
+          - os: ubuntu-24.04
+            container: buildpack-deps:jammy
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 60
     env:
       SIGNING: ${{ github.event_name != 'pull_request' }}
@@ -53,6 +57,9 @@ jobs:
       HAS_APPLE_ID: ${{ secrets.APPLE_ID != '' }}
     steps:
       - uses: actions/checkout@v4
+      - if: matrix.container
+        name: Pass over the runner's own Python, which needs a later C library
+        run: echo AGENT_TOOLSDIRECTORY=/opt/tools >> "$GITHUB_ENV"
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"

@@ -5,8 +5,11 @@ MACOS_NOTARY_PROFILE names credentials that `notarytool store-credentials` has s
 """
 
 import os
+import struct
 import subprocess
+import sys
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from product import COPYRIGHT, DIST, IMAGES, NAME, PROJECT, PROJECT_TYPE, VERSION
@@ -14,12 +17,14 @@ from product import COPYRIGHT, DIST, IMAGES, NAME, PROJECT, PROJECT_TYPE, VERSIO
 BUNDLE = DIST / f"{NAME}.app"
 IDENTIFIER = "srviewer.SRViewer"
 IDENTITY = os.environ.get("MACOS_IDENTITY")
+OLDEST = (14, 0)  # the version of macOS that every binary must run on
+VERSION_OFFSETS = {0x32: 12, 0x24: 8}  # in LC_BUILD_VERSION and LC_VERSION_MIN_MACOSX
 PROPERTIES = {
     "CFBundleExecutable": "srviewer",
     "CFBundleVersion": VERSION,
     "LSApplicationCategoryType": "public.app-category.medical",
     "LSBackgroundOnly": False,  # PyInstaller would infer it from the console program
-    "LSMinimumSystemVersion": "14.0",
+    "LSMinimumSystemVersion": "{}.{}".format(*OLDEST),
     "NSHighResolutionCapable": True,
     "NSHumanReadableCopyright": COPYRIGHT,
     "NSPrincipalClass": "NSApplication",
@@ -64,7 +69,36 @@ def signing_options() -> dict[str, str]:
     return {"codesign_identity": IDENTITY, "entitlements_file": entitlements} if IDENTITY else {}
 
 
+def check_versions(files: Iterable[Path]) -> None:
+    """Exit with the binaries that were built for a later macOS than the bundle promises."""
+    late = {
+        f"{file.name} needs macOS {needed[0]}.{needed[1]}"
+        for file in files
+        for needed in _oldest_systems(file.read_bytes())
+        if needed > OLDEST
+    }
+    if late:
+        sys.exit("\n  ".join(["These parts do not serve the oldest macOS:", *sorted(late)]))
+
+
+def _oldest_systems(data: bytes) -> Iterator[tuple[int, int]]:
+    """What each architecture of a Mach-O file states. Other files state nothing."""
+    if data.startswith(b"\xca\xfe\xba\xbe"):  # a universal binary
+        for number in range(int.from_bytes(data[4:8])):
+            start, size = struct.unpack_from(">II", data, 16 + 20 * number)
+            yield from _oldest_systems(data[start : start + size])
+    elif data.startswith(b"\xcf\xfa\xed\xfe"):
+        start = 32
+        for _ in range(int.from_bytes(data[16:20], "little")):
+            command, size = struct.unpack_from("<II", data, start)
+            if offset := VERSION_OFFSETS.get(command):
+                _, minor, major = struct.unpack_from("<BBH", data, start + offset)
+                yield major, minor
+            start += size
+
+
 def finish(bundle: Path) -> None:
+    check_versions(file for file in bundle.rglob("*") if file.is_file())
     _run("codesign", "--verify", "--deep", "--strict", bundle)  # PyInstaller only warns
 
 
