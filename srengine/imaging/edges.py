@@ -28,10 +28,10 @@ class Edges(NamedTuple):
     slopes: Doubles
 
     def bounds(self, axis: int) -> tuple[float, float]:
-        """σ² of the sharpest edges that face `axis`, and of softer ones. Zero if there are few."""
+        """σ² of the sharper edges that face `axis`, and of softer ones. Zero if there are few."""
         facing = self.variances[np.abs(self.normals[:, axis]) > ALIGNED]
         typical = facing if len(facing) >= 3 * FEWEST_EDGES else self.variances
-        return _percentile(facing, 10), _percentile(typical, 75)
+        return _percentile(facing, 25), _percentile(typical, 75)
 
 
 def find_edges(images: Sequence[Floats], noise: float) -> Edges:

@@ -148,7 +148,7 @@ def _variance(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> 
     """σ² along one axis. Each of the two clues is read so that it errs toward too little.
 
     The grain shows the scanner's filter alone, but not a blur that came before the noise, and
-    denoising makes it too smooth. So the sharpest edges set the least, and softer ones the most.
+    denoising makes it too smooth. So the sharper edges set the least, and softer ones the most.
     """
     least, most = edges.bounds(axis)
     variance = min(from_grain, most)
