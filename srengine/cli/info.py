@@ -36,6 +36,7 @@ def _contents(series: "Series") -> list[str]:
         CHANNELS[channels[0]] if channels else "",
         series.pixels.dtype.name,
         series.units,
+        "processed by SRViewer" if series.processed else "",
     ]
 
 

@@ -39,6 +39,11 @@ from srengine.errors import InputError
     type=(click.IntRange(1), float, float, float, float),
     help="Measure the blur on a line across a sharp edge, in pixels from the top left.",
 )
+@click.option(
+    "--deidentify",
+    is_flag=True,
+    help="Remove the patient's details from DICOM, by the standard's basic profile.",
+)
 @preset_option
 @set_option
 @writing_options
@@ -51,6 +56,7 @@ def upscale(
     number: int | None,
     overwrite: bool,
     stated: dict[str, Any],
+    deidentify: bool,
     isotropic: bool,
     slice_spacing: float | None,
     edge: tuple[int, float, float, float, float] | None,
@@ -62,6 +68,7 @@ def upscale(
     """
     from srengine import methods
     from srengine.io import Derivation
+    from srengine.io.dicom.deidentification import caution
     from srengine.study.assumption import stating
     from srengine.study.estimation import blur_from_edge, estimate
     from srengine.study.exporting import export_enlarged
@@ -85,7 +92,9 @@ def upscale(
         if edge:
             raise InputError("--edge measures the blur within a slice, and not across slices.")
         degradation = across_slices(series, degradation, slice_spacing)
-    derivation = Derivation(method, estimate(series, degradation), used)
+    derivation = Derivation(method, estimate(series, degradation), used, deidentify)
+    if deidentify:
+        click.echo(f"Warning: {caution(series)}", err=True)
     if methods.find(method).run:  # interpolation assumes nothing
         click.echo(f"{derivation.degradation.assumption()}.")
     with click.progressbar(

@@ -1,5 +1,6 @@
 """From enlarged slices to a file: where they lie in the patient, and which writer takes them."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from os import PathLike, fspath, sep
@@ -14,6 +15,7 @@ from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import metaimage, nifti, npy, nrrd, picture, tiff, volume
 from srengine.io.dicom import export
+from srengine.io.dicom.deidentification import caution
 from srengine.io.guards import quietly
 from srengine.io.series import Derivation, Series
 from srengine.io.stack import Stack
@@ -48,14 +50,19 @@ def write(
     *,
     overwrite: bool = False,
     shrunk: bool = False,
+    deidentify: bool = False,
 ) -> None:
     """Write the enlarged slices of `source`, in the format that the suffix names.
 
     A folder, or a name without a suffix, gets a DICOM series. `slices` is consumed one at a time,
     after `path` has been checked. If it raises, nothing is left behind. For one slice of a series,
     pass `source.only(index)`. `overwrite` replaces a file, but never a source or a folder.
-    With `shrunk`, the slices are the source's degraded ones instead.
+    With `shrunk`, the slices are the source's degraded ones instead. `deidentify` applies DICOM's
+    basic profile, and warns of what that leaves.
     """
+    if deidentify:
+        derivation = replace(derivation, deidentified=True)
+        warnings.warn(caution(source), stacklevel=2)
     chosen, path = _format(fspath(path)), Path(path).resolve()
     if chosen.check:
         chosen.check(source, path.name)

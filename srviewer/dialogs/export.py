@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Derivation, Series
+from srengine.io.dicom.deidentification import caution
 from srengine.methods import METHODS
 from srengine.monitor import announce
 from srengine.study.exporting import export_degraded, export_enlarged
@@ -107,6 +109,13 @@ class ExportDialog(QDialog):
         rows, columns = self._degradation.enlarged((rows, columns))
         size = f"{counted(count, 'slice')} of {columns} × {rows} pixels"
         privacy = Label("DICOM keeps the patient's details; the other formats hold none.", "muted")
+        self.deidentify, warning = QCheckBox("&De-identify"), Label(caution(series), "working")
+        self.deidentify.setToolTip("By DICOM's basic profile: no names, dates or original UIDs.")
+        warning.setWordWrap(True)
+        warning.hide()
+        self.deidentify.toggled.connect(warning.setVisible)
+        self.deidentify.toggled.connect(privacy.setHidden)
+        self.deidentify.toggled.connect(self.adjustSize)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.buttons.addButton("Export…", QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.accepted.connect(self._choose)
@@ -115,15 +124,18 @@ class ExportDialog(QDialog):
         form.addRow(Label(f"{size}, with the current settings."))
         form.addRow("&Method", self.method)
         form.addRow("&Format", self.format)
+        form.addRow("", self.deidentify)
         form.addRow(privacy)
+        form.addRow(warning)
         form.addRow(self.buttons)
 
     def _choose(self) -> None:
         method, suffix = self.method.currentData(), self.format.currentData()
         formats = {suffix: self.format.currentText()}
         if path := choose_target(self, "Export as", f"enhanced-{method}{suffix}", formats):
+            parameters = self._state.parameters[method].values()
             derivation = Derivation(
-                method, self._degradation, self._state.parameters[method].values()
+                method, self._degradation, parameters, self.deidentify.isChecked()
             )
             self._exporter.start(path, self._series, derivation)
             self.accept()

@@ -207,9 +207,18 @@ def test_exports_are_what_the_window_shows(room, bar, user, settle, tmp_path, mo
     dialog = room.findChild(ExportDialog)
     dialog.method.setCurrentText("ASDS")
     assert any("7 slices of 108 × 96" in label.text() for label in dialog.findChildren(QLabel))
+    dialog.deidentify.click()
+    assert any("burnt" in each.text() and each.isVisible() for each in dialog.findChildren(QLabel))
     dialog.buttons.buttons()[0].click()
     settle(room)
     [series] = read(tmp_path / "out")
+    assert series.patient.startswith("Anonymous")
+    room.open([tmp_path / "out"])
+    settle(room)
+    assert room.grid.panels["original"].title.text() == "Processed input"
+    assert room.grid.panels["original"].canvas.item.picture.processed
+    room.open([tmp_path / "scan"])
+    settle(room)
     assert np.abs(series.pixels[3] - result(room)).max() <= 1
     assert "estimated" in pydicom.dcmread(series.files[0]).DerivationDescription
 

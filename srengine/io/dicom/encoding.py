@@ -31,6 +31,18 @@ class Encoding(NamedTuple):
         return levels.astype(self.dtype).tobytes()
 
 
+def needs_own_slopes(source: Series) -> bool:
+    """Whether the slices differ so much that one slope would leave the faint ones few levels."""
+    lines = set(map(values.rescale, source.frames))
+    is_proportional = len(lines) > 1 and not any(intercept for _, intercept in lines)
+    return source.pixels.ndim == 3 and (source.modality == "PT" or is_proportional)
+
+
+def own_slope(image: Pixels) -> Encoding:
+    """The finest steps for one slice, without the intercept that PET forbids."""
+    return Encoding("<i2", _as_written(float(np.abs(image).max()) / 32767 or 1))
+
+
 def choose_encoding(result: Series, source: Series, multiframe: bool) -> Encoding:
     """The source's own steps if 16 bits hold the result's overshoot too, else the finest that do.
 
@@ -48,7 +60,10 @@ def choose_encoding(result: Series, source: Series, multiframe: bool) -> Encodin
             else Encoding("u1", white / 255)
         )
 
-    is_float = any("Float" in frame.instance.pixel_keyword for frame in source.frames)
+    is_float = any(
+        "Float" in frame.instance.pixel_keyword or values.is_tabulated(frame)
+        for frame in source.frames
+    )
     if not is_float and (source.frames or source.pixels.dtype.kind != "f"):
         slope, intercept = min(map(values.rescale, source.frames), default=(1, 0))
         slope = abs(slope)

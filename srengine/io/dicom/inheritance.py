@@ -1,7 +1,7 @@
 """What a derived image keeps of its source's header.
 
-A plain CT, MR or CR image stays what it is, less what the new pixels make stale. An enhanced one
-becomes a plain one, because its own class forbids SECONDARY. All else becomes a secondary capture.
+A plain CT, MR, CR or PET image stays what it is, less what the new pixels make stale. An enhanced
+one becomes a plain one. All else becomes a secondary capture.
 """
 
 from contextlib import suppress
@@ -11,17 +11,23 @@ from typing import Any
 from pydicom import uid
 from pydicom.datadict import keyword_for_tag
 from pydicom.dataset import Dataset
-from pydicom.tag import BaseTag
+from pydicom.tag import BaseTag, Tag
 
+from srengine.io.dicom import pet
+from srengine.io.dicom.equipment import EQUIPMENT
 from srengine.io.dicom.frame import Frame
 
 CT, MR, CR = uid.CTImageStorage, uid.MRImageStorage, uid.ComputedRadiographyImageStorage
+PET = uid.PositronEmissionTomographyImageStorage
 PLAIN_CLASS = {
     **dict.fromkeys(
         (CT, uid.EnhancedCTImageStorage, uid.LegacyConvertedEnhancedCTImageStorage), CT
     ),
     **dict.fromkeys(
         (MR, uid.EnhancedMRImageStorage, uid.LegacyConvertedEnhancedMRImageStorage), MR
+    ),
+    **dict.fromkeys(
+        (PET, uid.EnhancedPETImageStorage, uid.LegacyConvertedEnhancedPETImageStorage), PET
     ),
     CR: CR,
 }
@@ -48,14 +54,23 @@ ALWAYS_TRUE = """
     ReferencedPatientSequence AdmittingDiagnosesDescription AdmissionID RequestingService
     SeriesDate SeriesTime SeriesNumber SeriesDescription ProtocolName BodyPartExamined
     Laterality ImageLaterality ViewPosition PatientPosition PatientOrientation
-    Manufacturer ManufacturerModelName InstitutionName StationName
+    ViewCodeSequence AnatomicRegionSequence ContributingEquipmentSequence
     ContentDate ContentTime AcquisitionDate AcquisitionTime AcquisitionDateTime AcquisitionNumber
     FrameOfReferenceUID PositionReferenceIndicator SliceThickness
     ImageOrientationPatient PixelSpacing PixelAspectRatio
+    ImagerPixelSpacing NominalScannedPixelSpacing ImagePlanePixelSpacing
+    PixelSpacingCalibrationType PixelSpacingCalibrationDescription
+    EstimatedRadiographicMagnificationFactor
     WindowCenter WindowWidth WindowCenterWidthExplanation VOILUTFunction
     BurnedInAnnotation RecognizableVisualFeatures LongitudinalTemporalInformationModified
     LossyImageCompression LossyImageCompressionRatio LossyImageCompressionMethod
-    Units DecayCorrection CorrectedImage RadiopharmaceuticalInformationSequence
+    Units DecayCorrection CorrectedImage RadiopharmaceuticalInformationSequence SUVType
+    DecayFactor FrameReferenceTime ActualFrameDuration SeriesType CountsSource
+    DoseUnits DoseType DoseSummationType
+"""
+OF_PET = """
+    NumberOfTimeSlices NumberOfTimeSlots NumberOfRRIntervals TriggerTime FrameTime BeatRejectionFlag
+    LowRRValue HighRRValue ReprojectionMethod ReconstructionMethod DoseCalibrationFactor
 """
 # These must be present, if only empty.
 REQUIRED = """
@@ -66,6 +81,9 @@ REQUIRED_OF_CLASS = {
     CT: "PatientPosition SliceThickness KVP AcquisitionNumber",
     MR: """PatientPosition SliceThickness ScanOptions MRAcquisitionType RepetitionTime EchoTime
         EchoTrainLength MagneticFieldStrength""",
+    PET: """SliceThickness CorrectedImage CollimatorType AcquisitionDate AcquisitionTime
+        ActualFrameDuration RadiopharmaceuticalInformationSequence PatientOrientationCodeSequence
+        PatientGantryRelationshipCodeSequence""",
 }
 
 
@@ -75,7 +93,7 @@ def class_of(frame: Frame) -> Any:
     return (
         instance.header.get("SOPClassUID")
         or instance.meta.get("MediaStorageSOPClassUID")
-        or {"CT": CT, "MR": MR}.get(frame.text("Modality"))
+        or {"CT": CT, "MR": MR, "PT": PET}.get(frame.text("Modality"))
     )
 
 
@@ -83,7 +101,8 @@ def inherit(frame: Frame | None, sop_class: uid.UID) -> Dataset:
     header = Dataset()
     required = f"{REQUIRED} {REQUIRED_OF_CLASS.get(sop_class, '')}".split()
     if frame:
-        wanted, stale = {*ALWAYS_TRUE.split(), *required}, set(STALE.split())
+        wanted, stale = {*ALWAYS_TRUE.split(), *EQUIPMENT.split(), *required}, set(STALE.split())
+        wanted.update(OF_PET.split() if sop_class == PET else ())
         keeps_class = class_of(frame) == sop_class and sop_class in PLAIN_CLASS
 
         def is_kept(tag: BaseTag) -> bool:
@@ -100,6 +119,14 @@ def inherit(frame: Frame | None, sop_class: uid.UID) -> Dataset:
         header.remove_private_tags()
         if sop_class == MR and not keeps_class:
             _describe_plain_mr(header, frame)
+        if class_of(frame) == uid.EnhancedPETImageStorage:
+            pet.describe_plain(header, frame)
+        if sop_class == PET and not keeps_class:  # its codes take the place of this
+            header.pop(Tag("PatientPosition"), None)
+        for scope in frame.scopes:
+            if side := scope.get("FrameLaterality"):
+                header.ImageLaterality = side
+                header.pop(Tag("Laterality"), None)
     for keyword in required:
         header.setdefault(keyword, None)
     return header
