@@ -70,6 +70,7 @@ class Frame:
             for tag in groups.keys():  # noqa: SIM118  (iterating would parse the private ones)
                 if not tag.is_private and groups[tag].VR == "SQ" and groups[tag].value:
                     self._enter(groups[tag].value[0])
+                    self._elements[int(tag)] = groups[tag]  # value maps have several items
         if own and (directions := self.get("DiffusionGradientDirectionSequence")):
             self._enter(directions[0])
         if self.has("DetectorInformationSequence"):

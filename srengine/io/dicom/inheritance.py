@@ -117,6 +117,9 @@ def inherit(frame: Frame | None, sop_class: uid.UID) -> Dataset:
                 with suppress(Exception):  # what cannot be parsed cannot be passed on
                     header.add(deepcopy(scope[tag]))
         header.remove_private_tags()
+        for element in list(header):
+            if element.VR == "SQ" and element.value and not any(element.value):
+                del header[element.tag]  # an anonymiser has emptied its items
         if sop_class == MR and not keeps_class:
             _describe_plain_mr(header, frame)
         if class_of(frame) == uid.EnhancedPETImageStorage:
