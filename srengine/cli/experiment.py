@@ -14,6 +14,7 @@ from srengine.cli.options import (
     parse_field,
     preset_option,
     set_option,
+    slice_axis_option,
 )
 from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
@@ -31,6 +32,7 @@ OPTIONS = (
     preset_option,
     set_option,
     click.option("--series", type=int, help="Only this one, as `srengine info` numbers them."),
+    slice_axis_option,
     click.option(
         "--slices", default="all", help="Of each series: all, middle, every:5 or 3,10-20."
     ),
@@ -85,7 +87,14 @@ def experiment_options(command: Any) -> Any:
 def selection_from(options: Mapping[str, Any], others: Mapping[str, Path]) -> "Selection":
     from srengine.study.experiments.selection import Selection
 
-    return Selection(options["paths"], options["series"], options["slices"], options["low"], others)
+    return Selection(
+        options["paths"],
+        options["series"],
+        options["slices"],
+        options["low"],
+        others,
+        slice_axis=options["slice_axis"],
+    )
 
 
 def conditions_from(options: Mapping[str, Any]) -> "Conditions":

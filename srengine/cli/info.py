@@ -1,10 +1,11 @@
 """`srengine info`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from srengine.cli.options import slice_axis_option
 from srengine.system.words import counted
 
 if TYPE_CHECKING:
@@ -15,15 +16,22 @@ CHANNELS = {2: "grey with alpha", 3: "RGB", 4: "RGB with alpha"}
 
 @click.command()
 @click.argument("path", type=Path)
-def info(path: Path) -> None:
+@slice_axis_option
+def info(path: Path, slice_axis: Any) -> None:
     """Say which series a file, folder, DICOMDIR or zip holds."""
     from srengine.io import read
+    from srengine.io.guards import NOT_AN_IMAGE
 
-    found = read(path)
+    found = read(path, slice_axis)
     for number, series in enumerate(found, start=1):
         click.echo(f"{number}. {series.name}")
         click.echo(f"   {', '.join(filter(None, _contents(series)))}")
         click.echo(f"   {', '.join(_geometry(series))}")
+    if found.copies:
+        click.echo(f"Left out {counted(found.copies, 'duplicate file')}.")
+    for sentence in found.unreadable:
+        if NOT_AN_IMAGE not in sentence:
+            click.echo(sentence, err=True)
     if found.skipped:
         click.echo(f"Passed over {counted(found.skipped, 'other file')}.")
 
@@ -58,4 +66,6 @@ def _geometry(series: "Series") -> list[str]:
             gaps = np.diff(series.positions @ normal)
             ends = dict.fromkeys(f"{gap:.3g}" for gap in (gaps.min(), gaps.max()))
             facts.append(f"{' to '.join(ends)} mm apart")
+    if series.cut and series.cut.axis != "k":
+        facts.append(f"cut across the axis {series.cut.axis}")
     return facts

@@ -12,7 +12,7 @@ from srengine.degradation import Degradation
 from srengine.errors import InputError
 
 if TYPE_CHECKING:
-    from srengine.io import Series
+    from srengine.io.series import Series, SliceAxis
 
 BLUR = ("scale", "blur", "sigma", "bandwidth")
 SIMULATED = (*BLUR, "noise", "noise_kind", "seed", "same_noise")
@@ -67,17 +67,33 @@ preset_option = click.option(
 )
 
 
+slice_axis_option = click.option(
+    "--slice-axis",
+    type=click.Choice(["i", "j", "k", "sagittal", "coronal", "axial"]),
+    help="How a volume such as a NIfTI is cut into slices. By default, across its thick axis.",
+)
+
+
 def writing_options(command: Any) -> Any:
     which = "Which one, as `srengine info` numbers them."
     overwrite = click.option("--overwrite", is_flag=True, help="Replace the file OUT if it exists.")
-    return click.option("--series", "number", type=int, help=which)(overwrite(command))
+    return click.option("--series", "number", type=int, help=which)(
+        slice_axis_option(overwrite(command))
+    )
 
 
-def one_series(source: Path, number: int | None) -> "Series":
-    """The chosen series of `source`. All files there count as its own, so none is overwritten."""
+def chosen_series(
+    source: Path, number: int | None, slice_axis: "SliceAxis | None", all_volumes: bool = False
+) -> list["Series"]:
+    """One series of `source`, or with `all_volumes` and no `number` those of a 4-D file.
+
+    All files there count as the first one's own, so none is overwritten.
+    """
     from srengine.io import read
 
-    found = read(source)
+    found = read(source, slice_axis)
+    if all_volumes and number is None and (cut := found[0].cut) and cut.volumes == len(found) > 1:
+        return found
     if number not in range(1, len(found) + 1) and (number is not None or len(found) > 1):
         raise InputError(
             f"{source.name or source} holds {len(found)} series, which `srengine info` lists; "
@@ -86,7 +102,7 @@ def one_series(source: Path, number: int | None) -> "Series":
     if found.skipped:  # one of them may be a slice that broke off
         click.echo(f"Passed over {found.skipped} file(s) that hold no readable image.", err=True)
     files = tuple(file for other in found for file in other.files)
-    return replace(found[(number or 1) - 1], files=files)
+    return [replace(found[(number or 1) - 1], files=files)]
 
 
 def parse_settings(

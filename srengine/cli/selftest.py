@@ -4,18 +4,24 @@ They reach what is imported only on demand, which is what a frozen program may l
 """
 
 import csv
+import gzip
 import shutil
 from collections.abc import Iterator
 from contextlib import redirect_stderr, redirect_stdout
 from io import StringIO
 from pathlib import Path
+from typing import Any
 
 import click
+import h5py
+import imagecodecs
+import nibabel
 import numpy as np
 import pydicom
 import tifffile
 from PIL import Image
 from pydicom import uid
+from scipy.io import netcdf_file, savemat
 
 from srengine import cli
 from srengine.arrays import Pixels
@@ -32,6 +38,11 @@ TIFF_COMPRESSIONS = (
     *("lzw", "packbits", "zlib", "lzma", "zstd", "lerc"),
     *("png", "webp", "jpeg", "jpeg2000", "jpegxl", "jpegxr"),
 )
+LINEAR_RGB: dict[str, Any] = {
+    "whitepoint": (0.3127, 0.329, 1),
+    "primaries": (0.64, 0.33, 1, 0.3, 0.6, 1, 0.15, 0.06, 1),
+    "gamma": 1,
+}
 FIGURES = {".png": b"\x89PNG", ".pdf": b"%PDF", ".svg": b"<?xml"}
 
 
@@ -40,6 +51,7 @@ def check_engine(folder: Path) -> Iterator[str]:
     yield f"DICOM: {', '.join([*_read_dicom(folder), *check_decoders()])}"
     yield f"Pictures: {', '.join(_read_pictures(folder))}"
     yield f"TIFF: {', '.join(_read_tiff(folder))}"
+    yield f"Volumes: {', '.join(_read_volumes(folder))}"
     yield f"Exports: {', '.join(_export(folder))}"
     yield _alignment()
     yield _experiment(folder)
@@ -82,6 +94,9 @@ def _read_dicom(folder: Path) -> Iterator[str]:
         yield syntax.name
     _expect(Path(shutil.make_archive(str(folder / "study"), "zip", folder, path.name)), RAMP)
     yield "in a zip"
+    (packed := folder / "packed.dcm.gz").write_bytes(gzip.compress(path.read_bytes()))
+    _expect(packed, RAMP)
+    yield "gzipped"
 
 
 def _read_pictures(folder: Path) -> Iterator[str]:
@@ -89,6 +104,34 @@ def _read_pictures(folder: Path) -> Iterator[str]:
         Image.fromarray(RAMP).save(path := folder / f"ramp.{kind}", quality=100)
         _expect(path, RAMP, tolerance=3)
         yield kind
+    linear = imagecodecs.cms_profile("rgb", **LINEAR_RGB)
+    Image.fromarray(np.dstack([RAMP] * 3)).save(path := folder / "linear.png", icc_profile=linear)
+    light = RAMP / 255
+    _expect(path, 255 * np.where(light > 0, 1.055 * light ** (1 / 2.4) - 0.055, 0), tolerance=3)
+    yield "a colour profile"
+
+
+def _read_volumes(folder: Path) -> Iterator[str]:
+    """Those that are not written too."""
+    voxels, affine = RAMP.T[..., None], np.diag([-1.0, -1, 1, 1])
+    nibabel.save(nibabel.Nifti1Pair(voxels, affine), folder / "pair.hdr")  # type: ignore[no-untyped-call]
+    nibabel.save(nibabel.MGHImage(voxels, affine), folder / "ramp.mgz")  # type: ignore[no-untyped-call]
+    savemat(folder / "ramp.mat", {"ramp": RAMP}, do_compression=True)
+    with netcdf_file(folder / "ramp.mnc", "w") as minc:
+        for axis, size, step in zip("zyx", (1, *RAMP.shape), (1, -1, -1), strict=True):
+            minc.createDimension(f"{axis}space", size)
+            dimension = minc.createVariable(f"{axis}space", "i", ())
+            dimension.spacing, dimension.step = "regular__", step
+        minc.createVariable("image", "f", ("zspace", "yspace", "xspace"))[:] = RAMP
+        for end in ("image-min", "image-max"):
+            minc.createVariable(end, "d", ())
+    with h5py.File(path := folder / "hdf5.mat", "w", userblock_size=512) as tree:
+        tree.create_dataset("ramp", data=RAMP.T, compression="gzip").attrs["MATLAB_class"] = "uint8"
+    path.write_bytes(b"MATLAB 7.3".ljust(512) + path.read_bytes()[512:])
+    titles = {"pair.hdr": "NIfTI pair", "ramp.mgz": "MGZ", "ramp.mnc": "MINC", "ramp.mat": "MATLAB"}
+    for name, title in (titles | {path.name: "MATLAB 7.3"}).items():
+        _expect(folder / name, RAMP)
+        yield title
 
 
 def _read_tiff(folder: Path) -> Iterator[str]:

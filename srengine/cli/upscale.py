@@ -8,8 +8,8 @@ import click
 
 from srengine.cli.options import (
     BLUR,
+    chosen_series,
     degradation_options,
-    one_series,
     parse_settings,
     preset_option,
     set_option,
@@ -54,6 +54,7 @@ def upscale(
     preset: str | None,
     settings: list[str],
     number: int | None,
+    slice_axis: Any,
     overwrite: bool,
     stated: dict[str, Any],
     deidentify: bool,
@@ -64,7 +65,8 @@ def upscale(
     """Enlarge the image or series IN and write it to OUT.
 
     The blur and the noise are estimated once for the series, unless they are given.
-    OUT ends in .dcm, .nii, .nii.gz, .tif, .png or .npy, or is a new folder for a DICOM series.
+    OUT ends in .dcm, .nii, .nii.gz, .nrrd, .mha, .tif, .png or .npy, or is a new folder for a
+    DICOM series. Without --series, all volumes of a 4-D file go into one NIfTI.
     """
     from srengine import methods
     from srengine.io import Derivation
@@ -81,7 +83,7 @@ def upscale(
         raise InputError("Give either --isotropic or --slice-spacing.")
     reslicing = isotropic or slice_spacing
     degradation = stating(Degradation(scale=1) if reslicing else Degradation(), stated)
-    series = one_series(source, number)
+    series, *later = chosen_series(source, number, slice_axis, all_volumes=True)
     count = len(series.pixels)
     if edge:
         if edge[0] > count or degradation.blur:
@@ -97,7 +99,10 @@ def upscale(
         click.echo(f"Warning: {caution(series)}", err=True)
     if methods.find(method).run:  # interpolation assumes nothing
         click.echo(f"{derivation.degradation.assumption()}.")
+    count *= 1 + len(later)
     with click.progressbar(
         length=count, label="Enlarging", hidden=count == 1, show_pos=True, file=sys.stderr
     ) as bar:
-        export_enlarged(target, series, derivation, lambda n: bar.update(n - bar.pos), overwrite)
+        export_enlarged(
+            target, series, derivation, lambda n: bar.update(n - bar.pos), overwrite, later=later
+        )

@@ -14,6 +14,7 @@ MOST_SLICES = 100_000  # of a file
 MOST_FILES = 200_000  # of a folder or a zip
 MOST_UNPACKED = 2**30  # bytes that have to be unpacked in memory at once
 TOO_MANY_PIXELS = f"it is beyond the limit of {MOST_PIXELS // 10**6} megapixels"
+NOT_AN_IMAGE = "it is not an image in a known format"
 DAMAGED = "the file is damaged or incomplete"
 
 _quiet = ContextVar("quiet", default=False)

@@ -148,7 +148,7 @@ def _header(result: Series, shape: Shape, affine: Pixels, count: int) -> Any:
     more = old.get_data_shape()[3:] if old is not None else (count,)
     header: Any = Nifti1Header()  # type: ignore[no-untyped-call]
     header.set_data_shape((*shape[2::-1], *(more if count > 1 else ())))
-    header.set_data_dtype([(c, "u1") for c in "RGBA"[: shape[3]]] if shape[3:] else np.float32)
+    header.set_data_dtype("RGBA"[: shape[3]] if shape[3:] else np.float32)
     sform_code = qform_code = SCANNER if result.positions is not None else 0
     qform = affine
     if result.cut and is_nifti:  # each transform keeps its own space

@@ -65,4 +65,5 @@ def raster_series(
         geometry=Geometry.of(shown, spacing, thickness=size.depth, pixel_shape=pixel_shape),
         value_range=(0, np.iinfo(dtype).max) if is_level else None,
         files=files,
+        entry="" if isinstance(file, str) else file.entry,
     )

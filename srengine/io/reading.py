@@ -10,11 +10,11 @@ from srengine.io.dicom import instance
 from srengine.io.dicom.frame import Frame, read_frames
 from srengine.io.dicom.mosaic import unpacked
 from srengine.io.dicom.stacks import assemble
-from srengine.io.guards import Unreadable, quietly, reading
+from srengine.io.guards import NOT_AN_IMAGE, Unreadable, quietly, reading
 from srengine.io.numbered import stack_numbered
-from srengine.io.series import Contents, Series
+from srengine.io.series import Contents, Series, SliceAxis
 from srengine.io.sources import File, files_in_folder, files_in_zip, unzipped
-from srengine.io.volume import SliceAxis, check_axis, cut
+from srengine.io.volume import check_axis, cut
 
 
 def read(path: str | PathLike[str], slice_axis: SliceAxis | None = None) -> Contents:
@@ -101,9 +101,9 @@ def _read_all(files: list[File], slice_axis: SliceAxis | None) -> Contents:
             failures[stored] = _cause(error)
 
     found = assemble(frames)
-    halves = {(half.folder, half.name) for file in others for half in file.companions}
-    others = {file: held for file, held in others.items() if (file.folder, file.name) not in halves}
-    causes = [(f.name, cause) for f, cause in failures.items() if (f.folder, f.name) not in halves]
+    halves = {half.entry for file in others for half in file.companions}
+    others = {file: held for file, held in others.items() if file.entry not in halves}
+    causes = [(f.name, cause) for f, cause in failures.items() if f.entry not in halves]
     if any(len(s.files) > 1 for s in found) or any(f.name.upper() == "DICOMDIR" for f in files):
         # Beside a study, pictures are thumbnails and the icons of a disc's viewer.
         others = {file: series for file, series in others.items() if not picture.recognises(file)}
@@ -129,7 +129,7 @@ def _read_other(file: File, slice_axis: SliceAxis | None) -> list[Series]:
     for kind in (nrrd, metaimage, nifti, minc, mgh):
         if kind.recognises(file):
             return cut(file, kind.voxels(file), slice_axis)
-    raise Unreadable("it is not an image in a known format")
+    raise Unreadable(NOT_AN_IMAGE)
 
 
 def _listed(directory: File) -> list[File]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from srengine import __version__
 from srengine.arrays import Pixels
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from srengine.io.dicom.frame import Frame
 
 
+SliceAxis = Literal["i", "j", "k", "sagittal", "coronal", "axial"]
+
 UNPLACED = Geometry.of((1, 1, 1))
 MAKER = "SRViewer"
 
@@ -25,7 +27,7 @@ MAKER = "SRViewer"
 class Cut(NamedTuple):
     """How slices were cut from a file that holds a volume."""
 
-    axis: str  # the file's voxel axis across them: i, j or k
+    axis: SliceAxis  # the file's voxel axis across them: i, j or k
     is_chosen: bool  # the file alone would have been cut along another
     volumes: int  # in the file
     affine: Pixels  # from the file's (i, j, k) to the patient
@@ -58,6 +60,7 @@ class Series:
     frames: "tuple[Frame, ...]" = field(default=(), repr=False)
     cut: Cut | None = field(default=None, repr=False)
     parts: "tuple[Series, ...]" = field(default=(), repr=False)  # the numbered files of a stack
+    entry: str = field(default="", repr=False)  # the path of a file that is not DICOM, in any zip
     pages: tuple[int, ...] = field(default=(), repr=False)  # each slice's, in a TIFF
     # For projects: what each file was like when it was read.
     versions: Mapping[Path, object] = field(default_factory=dict, repr=False)
@@ -81,6 +84,10 @@ class Series:
     @property
     def positions(self) -> Pixels | None:
         return self.geometry.positions
+
+    def spacing_of(self, index: int) -> tuple[float, float] | None:
+        """That of one slice. In tomosynthesis each has its own."""
+        return self.spacing if self.geometry.spacings is None else self.geometry.only(index).spacing
 
     def image(self, index: int) -> Pixels:
         """One slice as results are scored against it: with padding, NaN and infinity filled in."""

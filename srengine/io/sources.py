@@ -48,6 +48,11 @@ class File:
             return np.memmap(stream, np.uint8, "r")
 
     @property
+    def entry(self) -> str:
+        """Its path on the disk, or within its zip."""
+        return f"{self.folder}/{self.name}"
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(file.path for file in (self, *self.companions)))
 

@@ -4,10 +4,10 @@ A file's voxel axes are i, j and k, from the fastest. Arrays hold them as (k, j,
 """
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import prod
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -17,12 +17,11 @@ from srengine.errors import InputError
 from srengine.imaging.geometry import Geometry, Known
 from srengine.io.guards import Unreadable, check_shape
 from srengine.io.raster import raster_series
-from srengine.io.series import Cut, Series, is_own
+from srengine.io.series import Cut, Series, SliceAxis, is_own
 from srengine.io.sources import File
 from srengine.io.stack import Stack
 
-SliceAxis = Literal["i", "j", "k", "sagittal", "coronal", "axial"]
-
+AXES: tuple[SliceAxis, ...] = ("k", "j", "i")
 PLACED = Known.SPACING | Known.ORIENTATION | Known.POSITION
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0, 1.0])  # and back
 REVERSED = [2, 1, 0, 3]  # an affine's columns, between (i, j, k) and (k, j, i)
@@ -84,6 +83,11 @@ def check_axis(slice_axis: str | None) -> None:
         raise InputError(f"The slice axis is one of {choices}, not {slice_axis!r}.")
 
 
+def chosen_axis(study: Iterable[Series]) -> SliceAxis | None:
+    """The `slice_axis` that reads these series again, if they need one."""
+    return next((each.cut.axis for each in study if each.cut and each.cut.is_chosen), None)
+
+
 def cut(file: File, voxels: Voxels, slice_axis: str | None) -> list[Series]:
     """One series for each volume, turned as DICOM has its slices."""
     check_shape((voxels.shape[0] * voxels.count, *voxels.shape[1:]))
@@ -115,7 +119,7 @@ def cut(file: File, voxels: Voxels, slice_axis: str | None) -> list[Series]:
             processed=is_own(voxels.description),
             files=file.paths,
             cut=Cut(
-                "kji"[axis], axis != usual, voxels.count, whole.affine[:, REVERSED], voxels.header
+                AXES[axis], axis != usual, voxels.count, whole.affine[:, REVERSED], voxels.header
             ),
         )
 
@@ -143,7 +147,7 @@ def _usual_axis(whole: Geometry) -> int:
 
 def _chosen_axis(whole: Geometry, name: str) -> int:
     if name not in PLANES:
-        return "kji".index(name)
+        return AXES.index(name)
     if Known.ORIENTATION not in whole.known:
         raise Unreadable(f"it does not say which plane is {name}, so choose the axis i, j or k")
     return int(np.abs(whole.axes[PLANES.index(name)]).argmax())
@@ -182,6 +186,6 @@ def in_file_order(result: Series, upwards: bool = False) -> tuple[Pixels | Stack
         return image if white is None else np.rint(image).clip(0, white)
 
     slices = Stack((*turned.shape, *channels), dtype, load)
-    back = np.argsort(_order("kji".index(result.cut.axis) if result.cut else 0)).tolist()
+    back = np.argsort(_order(AXES.index(result.cut.axis) if result.cut else 0)).tolist()
     affine = turned.affine[:, [*back, 3]][:, REVERSED]
     return (slices if back[0] == 0 else np.moveaxis(slices[:], back, range(3))), affine

@@ -51,6 +51,7 @@ def write(
     overwrite: bool = False,
     shrunk: bool = False,
     deidentify: bool = False,
+    volumes: int = 1,
 ) -> None:
     """Write the enlarged slices of `source`, in the format that the suffix names.
 
@@ -59,11 +60,17 @@ def write(
     pass `source.only(index)`. `overwrite` replaces a file, but never a source or a folder.
     With `shrunk`, the slices are the source's degraded ones instead. `deidentify` applies DICOM's
     basic profile, and warns of what that leaves.
+    A NIfTI takes several `volumes` like `source`, whose slices follow one another.
     """
     if deidentify:
         derivation = replace(derivation, deidentified=True)
         warnings.warn(caution(source), stacklevel=2)
     chosen, path = _format(fspath(path)), Path(path).resolve()
+    if volumes > 1 and chosen.write is not nifti.write:
+        raise InputError(
+            f"Cannot write {path.name}: only NIfTI holds all {volumes} volumes; "
+            f"choose one with --series 1 to {volumes}."
+        )
     if chosen.check:
         chosen.check(source, path.name)
     degradation = derivation.degradation
@@ -75,9 +82,13 @@ def write(
     # The slices wait on disk, because a header needs the range of all their values.
     with drafting(path) as draft, TemporaryFile(dir=draft.parent) as spool:
         _check_free(path, source, overwrite)
-        result = _placed(_spooled(slices, spool), source, degradation, shrunk)
+        parts = _divided(_spooled(slices, spool), volumes)
+        results = [_placed(part, source, degradation, shrunk) for part in parts]
         with quietly():
-            chosen.write(draft, result, source, derivation)
+            if volumes > 1:
+                nifti.write_volumes(draft, results, derivation)
+            else:
+                chosen.write(draft, results[0], source, derivation)
         _check_free(path, source, overwrite)  # hours may have passed
 
 
@@ -121,6 +132,15 @@ def _spooled(slices: Iterable[Floats], spool: IO[bytes]) -> Stack:
         return np.frombuffer(spool.read(size), np.float32).reshape(shapes[0])
 
     return Stack((len(shapes), *shapes[0]), np.float32, load)
+
+
+def _divided(slices: Stack, count: int) -> list[Stack]:
+    size = len(slices) // count
+
+    def part(first: int) -> Stack:
+        return Stack((size, *slices.shape[1:]), slices.dtype, lambda index: slices[first + index])
+
+    return [part(number * size) for number in range(count)] if count > 1 else [slices]
 
 
 def _placed(pixels: Stack, source: Series, degradation: Degradation, shrunk: bool) -> Series:

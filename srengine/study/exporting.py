@@ -1,7 +1,8 @@
 """Whole series to files: enlarged, or degraded as the input for another program."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from srengine.study.estimation import estimate
 from srengine.study.reslicing import check_stack
 from srengine.study.trial import Original, as_simulated
 
-DEGRADED_SUFFIXES = (".tif", ".tiff", ".png", ".npy", ".nii", ".nii.gz")
+DEGRADED_SUFFIXES = (".tif", ".tiff", ".png", ".npy", ".nii", ".nii.gz", ".nrrd", ".mha")
 
 
 def export_enlarged(
@@ -27,10 +28,12 @@ def export_enlarged(
     derivation: Derivation,
     report: Callable[[int], None],
     overwrite: bool = False,
+    later: Sequence[Series] = (),
 ) -> None:
     """Enlarge every slice with one estimate for all. `report` hears how many are done.
 
     With three scales the slices are made together, and it hears the same share of their number.
+    `later` are the other volumes of a 4-D file, which follow in one NIfTI.
     """
     if derivation.degradation.axes == 3:
         check_stack(series)
@@ -38,20 +41,23 @@ def export_enlarged(
     derivation = replace(derivation, degradation=estimate(series, derivation.degradation))
     method, degradation, padding = derivation.method, derivation.degradation, series.padding
 
+    volumes, count = [series, *later], len(series.pixels)
+
     def enlarged() -> Iterator[Floats]:
-        for _ in series.pixels:  # a damaged slice should stop the work now, not an hour into it
-            check_cancelled()
-        for done, low in enumerate(series.pixels):
+        for _ in chain(*(each.pixels for each in volumes)):
+            check_cancelled()  # a damaged slice should stop the work now, not an hour into it
+        for done, low in enumerate(chain(*(each.pixels for each in volumes))):
             report(done)
             yield reconstruct(low, method, degradation, padding=padding, **derivation.parameters)
             check_cancelled()
-        report(len(series.pixels))
+        report(count * len(volumes))
 
     def thinned() -> Iterator[Floats]:
-        volume = np.asarray(series.pixels)
-        for step in steps(volume, method, degradation, padding=padding, **derivation.parameters):
-            report(int(step.progress * len(volume)))
-        yield from step.image
+        for done, each in enumerate(volumes):
+            low = np.asarray(each.pixels)
+            for step in steps(low, method, degradation, padding=padding, **derivation.parameters):
+                report(int((done + step.progress) * count))
+            yield from step.image
 
     write(
         path,
@@ -59,6 +65,7 @@ def export_enlarged(
         series,
         derivation,
         overwrite=overwrite,
+        volumes=len(volumes),
     )
 
 

@@ -9,6 +9,7 @@ from scipy import ndimage
 from srengine.arrays import Pixels
 from srengine.display.layers import Layer
 from srengine.imaging.colour import luma
+from srengine.io import Series
 from srengine.metrics import Region, Scorer
 from srengine.study.entries import reference_title
 from srengine.study.rois import Kind, Roi
@@ -41,8 +42,8 @@ def measure(
 ) -> Measurement:
     """A row for each of `given` and `results`. With a `scorer`, the results are also scored."""
     series = trial.original.series
-    extent, unit = roi.extent(series.spacing)
-    title = f"{roi.kind} of {extent:.1f} {unit}; {series.name}, slice {trial.original.index + 1}"
+    size = describe_extent(roi, series, trial.original.index)
+    title = f"{roi.kind} of {size}; {series.name}, slice {trial.original.index + 1}"
     if roi.kind == Kind.LINE:
         return _along(roi, trial, {**given, **results}, title)
 
@@ -71,6 +72,26 @@ def measure(
     return Measurement(Table.of_panels(title, columns, rows, note))
 
 
+def describe_extent(roi: Roi, series: Series, index: int) -> str:
+    """Such as "12.4 mm at the detector"."""
+    extent, unit = roi.extent(series.spacing_of(index))
+    return f"{extent:.{_decimals_for(extent, 1)}f} {unit} {series.spacing_note}".strip()
+
+
+def describe_pixel(series: Series, index: int, size: tuple[float, float]) -> str:
+    """The width, and any other height, of a pixel that is `size` of the series' own."""
+    if not (spacing := series.spacing_of(index)):
+        return ""
+    sides = np.multiply(spacing[::-1], size)
+    across, down = (f"{mm:.{_decimals_for(sides.min(), 2)}f}" for mm in sides)
+    return f"{across if across == down else f'{across} × {down}'} mm {series.spacing_note}".strip()
+
+
+def _decimals_for(length: float, least: int) -> int:
+    """Enough for two digits, since a microscope's pixels are far below a millimetre."""
+    return max(least, 1 - int(np.floor(np.log10(length)))) if 0 < length < 0.1 else least
+
+
 def decimals(value_range: tuple[float, float]) -> int:
     """How many decimals tell apart a thousandth of the range, and at least one."""
     return max(1, 3 - int(np.floor(np.log10((value_range[1] - value_range[0]) or 1))))
@@ -79,7 +100,10 @@ def decimals(value_range: tuple[float, float]) -> int:
 def _along(
     line: Roi, trial: Enlargement[Any], layers: Mapping[str, Layer], title: str
 ) -> Measurement:
-    length, unit = line.extent(trial.original.series.spacing)
+    series = trial.original.series
+    spacing = series.spacing_of(trial.original.index)
+    length, unit = line.extent(spacing)
+    digits = _decimals_for(min(spacing or [1]), 2)
     count = int(line.extent(None)[0] / min(trial.pixel_size) * SAMPLES_PER_PIXEL) + 2
     distances, places = np.linspace(0, length, count), np.linspace(line.start, line.end, count)
     inside = np.all((places >= 0) & (places <= trial.reference.image.shape[1::-1]), axis=1)
@@ -100,12 +124,13 @@ def _along(
         name: edge_size(distances, np.sign(slopes[edge]) * values, edge)
         for name, values in profiles.items()
     }
+    where = f"{unit} {series.spacing_note}".strip()
     note = (
-        f"Distances are in {unit}. Widths are from 10% to 90% of the steepest edge in the "
-        f"reference, at {distances[edge]:.1f} {unit}."
+        f"Distances are in {where}. Widths are from 10% to 90% of the steepest edge in the "
+        f"reference, at {distances[edge]:.{digits - 1}f} {unit}."
     )
-    height = Column("Height", trial.original.series.units, decimals(trial.original.value_range))
-    table = Table.of_panels(title, [Column("Edge width", unit, 2), height], rows, note)
+    height = Column("Height", series.units, decimals(trial.original.value_range))
+    table = Table.of_panels(title, [Column("Edge width", unit, digits), height], rows, note)
     return Measurement(table, distances, profiles)
 
 

@@ -15,6 +15,7 @@ from srengine.imaging.alignment import mismatch
 from srengine.imaging.colour import is_colour, luma
 from srengine.imaging.outliers import fill_gaps, without_padding
 from srengine.io import Series, read
+from srengine.io.volume import AXES
 from srengine.pipeline.normalisation import interpolate
 from srengine.study.trial import Enlargement, Original, Outcome, Trial
 
@@ -37,7 +38,11 @@ class Supplied:
     @classmethod
     def read(cls, path: Path, subject: Series, index: int = 0, title: str = "") -> Self:
         """`path` holds one image for each slice of `subject`, or else one for slice `index`."""
-        found = read(path)
+        # A volume is cut as its subject was, if that fits.
+        for axis in dict.fromkeys([subject.cut.axis if subject.cut else None, None, AXES[0]]):
+            found = read(path, axis)
+            if not found[0].cut or len(found[0].pixels) in (1, len(subject.pixels)):
+                break
         if len(found) > 1:
             raise InputError(f"{path.name} holds {len(found)} series, and only one can be used.")
         count, slices = len(found[0].pixels), len(subject.pixels)

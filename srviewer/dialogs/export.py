@@ -31,6 +31,8 @@ FORMATS = {
     "DICOM series (a folder)": "",
     "DICOM file": ".dcm",
     "NIfTI": ".nii.gz",
+    "NRRD": ".nrrd",
+    "MetaImage": ".mha",
     "TIFF": ".tif",
     "PNG": ".png",
     "NumPy": ".npy",

@@ -103,7 +103,7 @@ def _shrink(original: Original) -> QImage:
     greys = np.interp(image, window, (255, 0) if series.inverted else (0, 255)).astype(np.uint8)
     form = QImage.Format.Format_RGB888 if is_colour(image) else QImage.Format.Format_Grayscale8
     whole = QImage(greys.data, greys.shape[1], greys.shape[0], greys.strides[0], form)
-    down, across = series.spacing or (1, 1)
+    down, across = series.geometry.pixel_shape
     size = QSizeF(whole.width() * across, whole.height() * down)
     size = size.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
     square = QImage(side, side, QImage.Format.Format_RGB32)

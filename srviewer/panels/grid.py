@@ -94,7 +94,7 @@ class PanelGrid(QWidget):
         if trial := self._state.trial:
             series = trial.original.series
             rows, columns = trial.reference.image.shape[:2]
-            down, across = series.spacing or (1, 1)
+            down, across = series.geometry.pixel_shape
             view.camera.set_field(QSizeF(columns, rows), down / across)
             if series is not self._series:
                 self._enter(series, series.window or trial.original.value_range)

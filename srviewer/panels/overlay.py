@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from srengine.display.maps import Map
 from srengine.imaging.orientation import sides
 from srengine.io import Series
-from srengine.study.measuring import decimals
+from srengine.study.measuring import decimals, describe_extent, describe_pixel
 from srengine.study.previews import Box
 from srengine.study.rois import Kind
 from srviewer.model.annotations import Rois
@@ -54,16 +54,14 @@ class Overlay:
         header = [series.patient if view.identified.value else "", series.name, picture.label]
         place = f"Slice {shown.request.number + 1}/{count}" if count > 1 else ""
         digits = ".0f" if view.levels.width >= 20 else ".3g"
-        window = f"W {view.levels.width:{digits}}  L {view.levels.level:{digits}}"
+        window = f"W {view.levels.width:{digits}}  L {view.levels.level:{digits}} {series.units}"
         size = f"{view.camera.zoom * ratio:.0%}"
         if series.spacing and picture.layer:
-            millimetres = np.multiply(series.spacing[::-1], picture.layer.pixel_size)
-            across, down = (f"{mm:.2f}" for mm in millimetres)
-            size += f"  {across} mm" if across == down else f"  {across} × {down} mm"
+            size += f"  {describe_pixel(series, shown.request.number, picture.layer.pixel_size)}"
         return Texts(
             "\n".join(filter(None, [*(" ".join(text.split()) for text in header), place])),
             mark,
-            f"{size}\n{window if view.levels.curve is None else 'VOI LUT'}",
+            f"{size}\n{window.strip() if view.levels.curve is None else 'VOI LUT'}",
         )
 
     def probe(self, picture: Picture) -> str:
@@ -85,9 +83,9 @@ class Overlay:
     def scale_bar(self, width: float) -> tuple[float, float] | None:
         """A round length in mm of up to a quarter of `width`, and its length on screen."""
         series = self._state.series
-        if not (series and series.spacing):
+        if not (series and (spacing := series.spacing_of(self._number(series)))):
             return None
-        per_mm = self._view.camera.zoom / series.spacing[1]
+        per_mm = self._view.camera.zoom / spacing[1]
         most = max(width / 4, 1) / per_mm
         power = 10.0 ** math.floor(math.log10(most))
         length = next((step * power for step in (5, 2) if step * power <= most), power)
@@ -113,6 +111,11 @@ class Overlay:
             corner.write(self.texts(picture, pen.ratio).top_right, 1, 0, theme.WORKING)
             corner.write(self.probe(picture), 1, 0, "#ffffff", shift=QPointF(0, corner.line))
 
+    def _number(self, series: Series) -> int:
+        """Of the slice that is shown."""
+        shown = self._state.shown
+        return shown.request.number if shown and shown.request.series is series else 0
+
     def _draw_preview(self, painter: QPainter, box: Box, part: QRectF) -> None:
         frame = self._view.camera.transform().mapRect(QRectF(*(QPointF(*at) for at in box)))
         painter.setPen(QPen(QColor(theme.WORKING), 1, Qt.PenStyle.DashLine))
@@ -126,7 +129,7 @@ class Overlay:
             for letters, (x, y) in zip(sides(series.orientation), edges, strict=True):
                 pen.write(letters, x, y)
         if bar := self.scale_bar(pen.area.width()):
-            pen.write(f"{bar[0]:g} mm", 1, 1, shift=QPointF(0, -7))
+            pen.write(f"{bar[0]:g} mm {series.spacing_note}".strip(), 1, 1, shift=QPointF(0, -7))
             end, tick = pen.area.bottomRight() - QPointF(1, 3), QPointF(0, -4)
             start = end - QPointF(bar[1], 0)
             ruler = QPainterPath()
@@ -143,7 +146,7 @@ class Overlay:
             pen.stroke(outline(roi.kind, start, end), colour)
             label = f"{number + 1}"
             if roi.kind == Kind.LINE:
-                label += ":  {:.1f} {}".format(*roi.extent(series.spacing))
+                label += f":  {describe_extent(roi, series, self._number(series))}"
             for handle in (start, end) if selected else ():
                 painter.fillRect(QRectF(handle - QPointF(2, 2), QSizeF(4, 4)), QColor(colour))
             lowest = max(start, end, key=QPointF.y)

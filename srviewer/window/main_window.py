@@ -92,7 +92,7 @@ class MainWindow(QMainWindow):
 
     def export_degraded(self) -> None:
         formats = {".tif": "TIFF", ".png": "PNG, rounded", ".nii.gz": "NIfTI, compressed"}
-        formats |= {".nii": "NIfTI", ".npy": "NumPy"}
+        formats |= {".nii": "NIfTI", ".nrrd": "NRRD", ".mha": "MetaImage", ".npy": "NumPy"}
         path = choose_target(self, "Export as", "low-resolution.tif", formats)
         if path and (shown := self.state.shown):
             self.exporter.start_degraded(path, *shown.request[:2], self.state.degradation)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from srengine import methods
 from srengine.degradation import TRIAL_DEFAULT
+from srengine.io.volume import chosen_axis
 from srengine.study.assumption import Basis
 from srengine.study.entries import Setting
 from srengine.study.experiments.conditions import Conditions, Scoring
@@ -28,11 +29,14 @@ def project_command(project: Project, original: Original) -> str | None:
     real = choices.mode == Mode.ENHANCE or choices.setup.on(series, index).pair
     if real or supplied or more or not choices.methods:
         return None
-    several = len(project.series) > 1 or path.is_dir()  # a folder may come to hold more
+    several = (
+        len(project.series) > 1 or path.is_dir() or series.parts
+    )  # a folder may come to hold more
     selection = Selection(
         [path],
         project.series.index(series) + 1 if several else None,
         str(index + 1) if len(series.pixels) > 1 else "all",
+        slice_axis=chosen_axis(project.series),
     )
     scoring = Scoring(project.display.convention, project.display.window_on(original).span)
     return compare_command(selection, choices.settings, Conditions.of(choices.evaluate, scoring))
@@ -70,6 +74,7 @@ def _command(name: str, selection: Selection, conditions: Conditions, own: Seque
     options = {
         "series": str(selection.series or ""),
         "slices": "" if selection.slices == "all" else selection.slices,
+        "slice-axis": selection.slice_axis or "",
         "low": str(selection.low.absolute()) if selection.low else "",
         "protocol": conditions.protocol,
     }

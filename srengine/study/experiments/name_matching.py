@@ -50,7 +50,9 @@ class NameMatcher:
         slices: Sequence[tuple[Series, int]],
         originals: Sequence[Series],
     ) -> None:
-        self.path, self.title, self.contents = path, title, read(path)
+        axes = {series.cut.axis if series.cut else None for series, _ in slices}
+        self.path, self.title = path, title
+        self.contents = read(path, axes.pop() if len(axes) == 1 else None)  # cut as they were
         self._alone = len(self.contents) == len({series for series, _ in slices}) == 1
         self._one_slice = len(slices) == 1
         self._namesakes: defaultdict[str, set[Place]] = defaultdict(set)
@@ -144,7 +146,9 @@ def _mentions(text: str, word: str) -> bool:
 
 def _names(series: Series, number: int) -> Iterator[tuple[str, Place]]:
     """What a slice may go by, the most telling first."""
-    if len(series.files) == len(series.pixels) > 1:
+    if series.parts:
+        yield _stem(series.parts[number].name), Place(series, number)
+    elif series.frames and len(series.files) == len(series.pixels) > 1:
         yield _stem(series.files[number].name), Place(series, number)
     elif series.frames:
         yield _stem(series.frames[0].instance.file.name), Place(series, None)

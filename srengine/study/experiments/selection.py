@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from srengine.errors import InputError
 from srengine.io import Series, join, read
+from srengine.io.series import SliceAxis
 from srengine.monitor import check_cancelled
 from srengine.study.experiments.name_matching import NameMatcher
 from srengine.study.experiments.redaction import discreet, identifiers
@@ -44,6 +45,7 @@ class Selection:
     low: Path | None = None
     others: Mapping[str, Path] = field(default_factory=dict)
     loaded: Sequence[Series] = ()  # further images, which are in memory already
+    slice_axis: SliceAxis | None = None
 
     def gather(self) -> Images:
         """Reads headers only. A path that cannot be read is named, and the rest go on."""
@@ -52,7 +54,7 @@ class Selection:
         patients = identifiers(each.patient for each in found)
         if self.series is not None and not 1 <= self.series <= len(found):
             raise InputError(f"There is no series {self.series}; choose from 1 to {len(found)}.")
-        chosen = found if self.series is None else [found[self.series - 1]]
+        chosen = _photographs_apart(found) if self.series is None else [found[self.series - 1]]
         cases, namesakes = list[Case](), Counter[str]()
         for series in chosen:
             name, count = discreet(series.name, patients), len(series.pixels)
@@ -84,7 +86,7 @@ class Selection:
         for path in self.paths:
             check_cancelled()
             try:
-                contents = read(path)
+                contents = read(path, self.slice_axis)
             except InputError as error:
                 problems.append(str(error))
                 continue
@@ -94,6 +96,11 @@ class Selection:
         if not (found or self.loaded):
             raise InputError(problems[0] if problems else "There are no images to run on.")
         return [*join(found), *self.loaded], problems
+
+
+def _photographs_apart(found: Sequence[Series]) -> list[Series]:
+    """Numbered files of 8 bits or in colour are as likely to be a set of photographs as a stack."""
+    return [each for series in found for each in (series.value_range and series.parts) or [series]]
 
 
 def slice_numbers(choice: str, count: int) -> list[int]:

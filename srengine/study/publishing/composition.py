@@ -83,7 +83,7 @@ def compose(
     if display.flip_vertically:
         panels = [panel._replace(colours=panel.colours[::-1]) for panel in panels]
         box = box._replace(top=trial.shape[0] - box.top - box.height)
-    down, across = np.multiply(series.spacing or (1, 1), trial.pixel_size[::-1]).tolist()
+    down, across = np.multiply(series.geometry.pixel_shape, trial.pixel_size[::-1]).tolist()
     protocol = f"{describe(trial, scorer)} {_describe_display(trial, display)}"
     remarks = list(filter(None, [trial.remark, *(each.remark for each in results.values())]))
     return Composition(panels, box, down / across, protocol, remarks, bar)

@@ -16,6 +16,7 @@ from srengine import __version__
 from srengine.display.layers import Point
 from srengine.errors import InputError
 from srengine.io.guards import reading
+from srengine.io.series import SliceAxis
 from srengine.study.publishing.display import Display, Section
 from srengine.study.rois import Kind
 
@@ -39,6 +40,7 @@ class File(Section, frozen=True):
     path: str | None = None
     sample: str | None = None
     checksums: tuple[str, ...] = ()  # one for each series in it
+    slice_axis: SliceAxis | None = None  # if its volumes were not cut the usual way
 
     def __post_init__(self) -> None:
         if bool(self.path) == bool(self.sample):

@@ -10,7 +10,7 @@ import msgspec
 
 from srengine.display.maps import Map
 from srengine.errors import InputError
-from srengine.io import Series, join, read
+from srengine.io import join, read
 from srengine.methods import METHODS
 from srengine.study.choices import Choices, each_table
 from srengine.study.entries import Entry, Setting, own_title
@@ -25,6 +25,12 @@ from srengine.study.publishing.document import (
 )
 from srengine.study.publishing.options import FigureOptions
 from srengine.study.publishing.project import Annotation, Project, Slice
+from srengine.study.publishing.restacking import (
+    earlier_series,
+    is_uncertain,
+    only_certain,
+    slices_of,
+)
 from srengine.study.publishing.sources import checksum, checksums, locate, match
 from srengine.study.rois import Roi
 from srengine.study.supplied import Supplied
@@ -45,17 +51,29 @@ class _Reader:
     def __init__(self, path: Path, moved: Mapping[str, Path]) -> None:
         self._path, self._moved, self._document = path, moved, load(path)
         self._changed: list[str] = []
-        self._sources: list[list[Series | None]] = []
+        self._sources: list[list[list[Slice] | None]] = []  # each saved series' slices
+        self._restacked: set[int] = set()
 
     def read(self) -> Reopened:
         document = self._document
         self._check_panels()
         paths = [self._locate(source) for source in document.sources]
-        series = join([each for path in paths for each in read(path)])
-        for source, path in zip(document.sources, paths, strict=True):
-            found = checksums(path, series)
-            self._verify(source, found.values())
-            self._sources.append(match(source.checksums, found))
+        is_first_format = document.format == 1  # which cut every volume along k
+        contents = [
+            read(path, "k" if is_first_format else source.slice_axis)
+            for source, path in zip(document.sources, paths, strict=True)
+        ]
+        series = join([each for held in contents for each in held])
+        counted = earlier_series(series) if is_first_format else {s: slices_of(s) for s in series}
+        for source, path, held in zip(document.sources, paths, contents, strict=True):
+            found = checksums(path, list(counted))
+            matched = match(source.checksums, found)
+            if is_first_format and is_uncertain(source.checksums, found.values(), held):
+                self._restacked.add(len(self._sources))
+                matched = only_certain(source.checksums, matched, found)
+            else:
+                self._verify(source, found.values())
+            self._sources.append([counted[each] if each else None for each in matched])
         for file in document.files:
             self._verify(file, [checksum(self._locate(file))])
         with self._reading("figure"):
@@ -120,12 +138,17 @@ class _Reader:
         if place.source > len(self._sources):
             raise self._refusal(f"there is no source {place.source}")
         source, held = self._document.sources[place.source - 1], self._sources[place.source - 1]
-        series = held[place.series - 1] if place.series <= len(held) else None
-        if not series or place.slice > len(series.pixels):
+        slices = held[place.series - 1] if place.series <= len(held) else None
+        if not slices or place.slice > len(slices):
             name = self._name(source)
+            if place.source - 1 in self._restacked:
+                raise self._refusal(
+                    f"{name} has changed or is now stacked differently, so slice {place.slice} "
+                    f"of series {place.series} cannot be found in it"
+                )
             verb = "has changed, and no longer has" if name in self._changed else "does not have"
             raise self._refusal(f"{name} {verb} slice {place.slice} of series {place.series}")
-        return series, place.slice - 1
+        return slices[place.slice - 1]
 
     @contextmanager
     def _reading(self, table: str) -> Iterator[None]:
@@ -157,5 +180,11 @@ class _Reader:
     def _supplied(self, images: Images) -> Supplied:
         path = self._locate(images.file)
         supplied = Supplied.read(path, *self._slice(images.first), images.title)
+        place = images.first
+        saved = self._sources[place.source - 1][place.series - 1]
+        if len(supplied.images.pixels) > 1 and saved != slices_of(supplied.subject):
+            raise self._refusal(
+                f"the series that {path.name} belongs to is now stacked differently"
+            )
         self._verify(images.file, checksums(path, [supplied.images]).values())
         return supplied

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+
+from srengine.io.volume import chosen_axis
 from srengine.study.entries import Setting
 from srengine.study.publishing.document import (
     FORMAT,
@@ -58,7 +61,9 @@ def save(project: Project, path: Path) -> None:
         program=PROGRAM,
         **choices.tables(),
         sources=tuple(
-            refer(source, path, held.values())
+            msgspec.structs.replace(
+                refer(source, path, held.values()), slice_axis=chosen_axis(held)
+            )
             for source, held in zip(project.paths, sources, strict=True)
         ),
         shown=place(project.shown),

@@ -5,6 +5,7 @@ from typing import Any
 
 from srengine.degradation import Degradation
 from srengine.io import SAMPLES
+from srengine.io.volume import chosen_axis
 from srengine.study.conventions import Convention
 from srengine.study.entries import Entry
 from srengine.study.publishing.project import Project
@@ -23,7 +24,8 @@ def as_python(project: Project, trial: Enlargement[Any]) -> str:
     apart = simulated and not trial.told
     rescored = setup.mode == Mode.EVALUATE and display.convention != Convention.PAPERS
     supplied = pair or any(isinstance(entry, Supplied) for entry in entries)
-    reads = [f"srengine.read({_path(path)})" for path in project.paths]
+    cut = f", slice_axis={axis!r}" if (axis := chosen_axis(project.series)) else ""
+    reads = [f"srengine.read({_path(path)}{cut})" for path in project.paths]
     study = reads[0] if len(reads) == 1 else f"join([*{', *'.join(reads)}])"
     score = "scorer(result.image)" if rescored else "result.score"
     span = display.window_on(trial.original).span

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QFileDialog, QGridLayout, QLineEdit, QMenu, QWidget
 
 from srengine.errors import InputError
+from srengine.io.volume import chosen_axis
 from srengine.study.entries import distinct
 from srengine.study.experiments.selection import Selection
 from srengine.study.supplied import Supplied
@@ -81,7 +82,7 @@ class Source(QWidget):
         if not state.shown:
             raise InputError("Open an image first, or choose a set.")
         (series, number, _), study = state.shown.request, state.study
-        count, alone = len(series.pixels), len(study.series) == 1
+        count, alone = len(series.pixels), len(study.series) == 1 and not series.parts
         if scope == Scope.IMAGE:
             slices = str(number + 1) if count > 1 else "all"
 
@@ -99,7 +100,8 @@ class Source(QWidget):
         pair = state.choices.evaluate.pair
         low = self._low or (pair.path if pair and serves(pair) else None)
         place = None if alone or scope == Scope.OPEN else study.series.index(series) + 1
-        return Selection(study.paths, place, slices, low, others | self._others)
+        axis = chosen_axis(study.series)
+        return Selection(study.paths, place, slices, low, others | self._others, slice_axis=axis)
 
     def _show(self) -> None:
         scope = self.scope.currentText()
