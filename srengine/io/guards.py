@@ -40,7 +40,7 @@ def quietly() -> Iterator[None]:
     `warnings.catch_warnings` would do so for all threads, and is not safe in several at once.
     """
     if not warnings.filters or warnings.filters[0][2] is not _Remark:
-        warnings.filterwarnings("ignore", category=_Remark, module=r"(pydicom|PIL)\.")
+        warnings.filterwarnings("ignore", category=_Remark, module=r"(pydicom|PIL|nibabel)\.")
     token = _quiet.set(True)
     try:
         yield

@@ -30,14 +30,23 @@ def _opened(file: File) -> Iterator[Any]:
             with h5py.File(stream) as tree:
                 if "minc-2.0" not in tree:
                     raise Unreadable("it is HDF5, but neither MINC nor MATLAB's")
-                yield minc2.Minc2File(tree)  # type: ignore[no-untyped-call]
+                yield _regular(minc2.Minc2File, tree)
         else:
             from scipy.io import netcdf_file
 
             tree = netcdf_file(stream, mmap=False)
             if "image" not in tree.variables:
                 raise Unreadable("it is netCDF, but not MINC")
-            yield minc1.Minc1File(tree)  # type: ignore[no-untyped-call]
+            yield _regular(minc1.Minc1File, tree)
+
+
+def _regular(kind: Any, tree: Any) -> Any:
+    try:
+        return kind(tree)
+    except ValueError as error:
+        if "Irregular" not in str(error):
+            raise
+        raise Unreadable("its spacing is irregular, which is not supported") from error
 
 
 def voxels(file: File) -> Voxels:

@@ -15,6 +15,10 @@ from srengine.io.sources import File
 from srengine.io.stack import Stack
 
 FEWEST = 3  # slices of a stack
+# What a file's name may have before a number.
+SLICE_WORDS = ("z", "slice")
+TIME_WORDS = ("t", "tp", "time")
+OTHER_WORDS = ("c", "ch", "channel", "w", "case", "patient", "sub", "subj", "subject")
 
 
 def in_natural_order(file: File) -> list[str | int]:
@@ -49,18 +53,28 @@ def _kind(series: Series) -> Hashable:
 
 
 def _families(files: list[File]) -> Iterator[dict[File, int]]:
-    """Files whose names differ in one number alone: the one that takes the most values."""
-    alike: defaultdict[Hashable, dict[File, list[int]]] = defaultdict(dict)
+    """Files whose names differ only in the number of their slice."""
+    alike: defaultdict[tuple[str, ...], dict[File, list[int]]] = defaultdict(dict)
     for file in files:
-        if numbers := [int(each) for each in re.findall(r"\d+", file.name)]:
-            alike[file.folder, *re.split(r"\d+", file.name)][file] = numbers
-    for group in alike.values():
-        variety = [len(set(column)) for column in zip(*group.values(), strict=True)]
-        which = max(reversed(range(len(variety))), key=variety.__getitem__)
+        numbers = [int(each) for each in re.findall(r"\d+", file.name)]
+        alike[file.folder, *re.split(r"\d+", file.name)][file] = numbers
+    for (_, *texts), group in alike.items():
+        if (which := _slice_number(texts, list(group.values()))) is None:
+            continue
         families: defaultdict[Hashable, dict[File, int]] = defaultdict(dict)
         for file, numbers in group.items():
             families[*numbers[:which], *numbers[which + 1 :]][file] = numbers[which]
         yield from families.values()
+
+
+def _slice_number(texts: list[str], numbers: list[list[int]]) -> int | None:
+    """Which of a name's numbers counts slices: the last that varies, unless their words tell."""
+    ranks = {}
+    for index, column in enumerate(zip(*numbers, strict=True)):
+        word = re.split(r"[^a-z]", texts[index].lower().rstrip("-_. "))[-1]
+        if len(set(column)) > 1 and word not in OTHER_WORDS:
+            ranks[index] = word in SLICE_WORDS, word not in TIME_WORDS, index
+    return max(ranks, key=ranks.__getitem__, default=None)
 
 
 def _runs(family: dict[File, int]) -> Iterator[list[File]]:

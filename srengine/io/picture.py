@@ -54,12 +54,8 @@ def read(file: File) -> list[Series]:
             return to_srgb(np.asarray(opened.convert(mode)), profile)
 
     # A picture's resolution is for printing, and tells only the shape of its pixels.
-    across, down = (
-        image.info.get("aspect")
-        or image.info.get("jfif_density")
-        or image.info.get("dpi")
-        or (1, 1)
-    )
+    stated = (image.info.get(key) for key in ("aspect", "jfif_density", "dpi"))
+    across, down = map(float, next(filter(None, stated), (1, 1)))
     size = Size(pixel_shape=(across, down) if 0 < down / 8 <= across <= 8 * down else None)
 
     shape = (1, image.height, image.width, channels)

@@ -49,7 +49,7 @@ def hyperstacks(tiff: Any, all_pages: list[Any]) -> Iterator[Planes]:
         places = places[..., None] if along is None else np.moveaxis(places, along, -1)
         others = [name for axis, name in enumerate(names) if axis != along]
         size = size_of(tiff, image.keyframe, described[number] if number < len(described) else None)
-        size = size if "Z" in names or not names else size._replace(depth=None)
+        size = size if "Z" in names else size._replace(depth=None)
         for index in np.ndindex(places.shape[:-1]):
             words = [f"image {number + 1}"] if len(images) > 1 else []
             words += (f"{AXES.get(a, 'part')} {n + 1}" for a, n in zip(others, index, strict=True))

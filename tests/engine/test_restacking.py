@@ -93,3 +93,6 @@ def test_slices_that_were_counted_with_a_copy_are_refused(tmp_path):
     files.append(shutil.copy(files[0], tmp_path / "sc/copy"))
     with pytest.raises(InputError, match="stacked differently"):
         measured(tmp_path / "sc", [digest(*files)], 1, 3)
+    shutil.make_archive(tmp_path / "sc", "zip", tmp_path / "sc")
+    with pytest.raises(InputError, match="stacked differently"):
+        measured(tmp_path / "sc.zip", [digest(tmp_path / "sc.zip")], 1, 3)

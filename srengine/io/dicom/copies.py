@@ -1,28 +1,33 @@
 """Second copies of a file."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable
+from operator import attrgetter
 
 from xxhash import xxh3_128_digest
 
 from srengine.io.dicom.frame import Frame
 from srengine.io.dicom.instance import Instance
+from srengine.io.dicom.ordering import split
 
 
 def without_copies(frames: list[Frame]) -> list[Frame]:
     """A copy has the same UID, number, place and pixels. Some anonymisers give all one UID."""
-    firsts = {frame.instance: frame for frame in reversed(frames)}
-    namesakes: defaultdict[Hashable, list[Frame]] = defaultdict(list)
-    for frame in reversed(firsts.values()):
-        if name := frame.raw("SOPInstanceUID").strip(b"\0 "):
-            where = frame.raw("SeriesInstanceUID"), frame.number("InstanceNumber"), frame.position
-            namesakes[name, where].append(frame)
+    firsts = [group[0] for group in split(frames, attrgetter("instance"))]
+    namesakes = [group for group in split(firsts, _name) if len(group) > 1 and _name(group[0])]
     copies: set[Instance] = set()
-    for group in namesakes.values():
-        if len(group) > 1:
+    for same_name in namesakes:
+        for group in split(same_name, _place):
             kept = _distinct(_distinct(group, _file_digest), _pixel_digest)
             copies |= {frame.instance for frame in group if frame not in kept}
     return [frame for frame in frames if frame.instance not in copies]
+
+
+def _name(frame: Frame) -> bytes:
+    return frame.raw("SOPInstanceUID").strip(b"\0 ")
+
+
+def _place(frame: Frame) -> Hashable:
+    return frame.text("SeriesInstanceUID"), frame.number("InstanceNumber"), frame.position
 
 
 def _distinct(frames: list[Frame], digest: Callable[[Frame], bytes]) -> list[Frame]:

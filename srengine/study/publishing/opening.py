@@ -70,7 +70,7 @@ class _Reader:
             matched = match(source.checksums, found)
             if is_first_format and is_uncertain(source.checksums, found.values(), held):
                 self._restacked.add(len(self._sources))
-                matched = only_certain(source.checksums, matched, found)
+                matched = only_certain(path, source.checksums, matched, found)
             else:
                 self._verify(source, found.values())
             self._sources.append([counted[each] if each else None for each in matched])

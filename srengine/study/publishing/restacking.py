@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from pathlib import Path
+from zipfile import is_zipfile
 
 from srengine.io import Contents, Series
 from srengine.io.dicom.frame import Frame
@@ -35,9 +37,11 @@ def is_uncertain(saved: Sequence[str], found: Collection[str], held: Contents) -
 
 
 def only_certain(
-    saved: Sequence[str], matched: Sequence[Series | None], found: Mapping[Series, str]
+    path: Path, saved: Sequence[str], matched: Sequence[Series | None], found: Mapping[Series, str]
 ) -> list[Series | None]:
     """`matched`, without the guesses: a checksum must belong to as many series as it did."""
+    if is_zipfile(path):  # whose one checksum says nothing of a series' own files
+        return []
     then, now = Counter(saved), Counter(found.values())
     pairs = zip(saved, matched, strict=False)
     return [series if then[checksum] == now[checksum] else None for checksum, series in pairs]

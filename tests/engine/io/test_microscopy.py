@@ -68,6 +68,25 @@ def test_numbered_slices_are_stacked_up_to_a_gap(tmp_path):
     assert stacks == [[108, 109, 110], [208, 209, 210], [112, 113, 114, 115], [212, 213, 214, 215]]
 
 
+def test_the_slices_of_two_subjects_are_never_stacked(tmp_path):
+    for subject in range(1, 5):
+        for number in range(3):
+            image = np.full((8, 8), subject, "u2")
+            tifffile.imwrite(tmp_path / f"p{subject}_{number}.tif", image)
+        tifffile.imwrite(tmp_path / f"subject{subject}.tif", image)
+    stacks = [series.pixels[:, 0, 0].tolist() for series in read(tmp_path)]
+    assert stacks == [[1] * 3, [2] * 3, [3] * 3, [4] * 3, [1], [2], [3], [4]]
+
+
+def test_a_pictures_resolution_is_no_size(tmp_path):
+    exif = Image.Exif()
+    exif.update({282: 300, 283: 300, 296: 2})
+    Image.new("L", (8, 8)).save(tmp_path / "a.jpg", exif=exif)
+    Image.new("L", (8, 8)).save(tmp_path / "b.png", dpi=(254, 127))
+    found = [(series.spacing, series.geometry.pixel_shape) for series in read(tmp_path)]
+    assert found == [(None, (1, 1)), (None, (2, 1))]
+
+
 @pytest.mark.parametrize("mode", ["L", "RGB"])
 def test_numbered_photographs_are_compared_apart(mode, tmp_path):
     for number in (9, 10, 11):
