@@ -29,8 +29,11 @@ def interruptible() -> Iterator[None]:
     signal.signal(signal.SIGINT, note)
     try:
         yield
+    except Exception:
+        if not is_pressed:
+            raise
     finally:
         if signal.getsignal(signal.SIGINT) is note:  # the window sets its own
             signal.signal(signal.SIGINT, handler)
-        if is_pressed:
-            raise KeyboardInterrupt from None
+    if is_pressed:
+        raise KeyboardInterrupt
