@@ -19,7 +19,7 @@ from srengine.io.volume import PLACED, RAS_TO_LPS, Voxels
 
 MILLIMETRES = {1: 1000.0, 3: 0.001}  # in a metre and a micron, by the header's code
 TIME_UNITS = 0b111000  # the bits of `xyzt_units`
-SCANNER = 1  # the code of that space
+SCANNER, ALIGNED = 1, 2  # the codes of those spaces
 CIFTI = range(3000, 3100)  # its intent codes
 
 
@@ -149,7 +149,8 @@ def _header(result: Series, shape: Shape, affine: Pixels, count: int) -> Any:
     header: Any = Nifti1Header()  # type: ignore[no-untyped-call]
     header.set_data_shape((*shape[2::-1], *(more if count > 1 else ())))
     header.set_data_dtype("RGBA"[: shape[3]] if shape[3:] else np.float32)
-    sform_code = qform_code = SCANNER if result.positions is not None else 0
+    unplaced = ALIGNED if result.orientation and result.spacing else 0  # it keeps left and right
+    sform_code = qform_code = unplaced if result.positions is None else SCANNER
     qform = affine
     if result.cut and is_nifti:  # each transform keeps its own space
         sform_code, qform_code = int(old["sform_code"]), int(old["qform_code"])

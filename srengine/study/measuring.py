@@ -12,6 +12,7 @@ from srengine.imaging.colour import luma
 from srengine.io import Series
 from srengine.metrics import Region, Scorer
 from srengine.study.entries import reference_title
+from srengine.study.redaction import name_of
 from srengine.study.rois import Kind, Roi
 from srengine.study.trial import Enlargement, Trial
 from srengine.tables.table import Column, Table
@@ -43,7 +44,7 @@ def measure(
     """A row for each of `given` and `results`. With a `scorer`, the results are also scored."""
     series = trial.original.series
     size = describe_extent(roi, series, trial.original.index)
-    title = f"{roi.kind} of {size}; {series.name}, slice {trial.original.index + 1}"
+    title = f"{roi.kind} of {size}; {name_of(series)}, slice {trial.original.index + 1}"
     if roi.kind == Kind.LINE:
         return _along(roi, trial, {**given, **results}, title)
 

@@ -1,14 +1,19 @@
 """An experiment stops when told, scores each image against its own, and names no patient."""
 
 import signal
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import srengine
+from srengine.io import SAMPLES
 from srengine.study.experiments import task
-from srengine.study.experiments.redaction import discreet, identifiers
 from srengine.study.experiments.selection import Selection
+from srengine.study.measuring import measure
+from srengine.study.redaction import discreet, identifiers
+from srengine.study.rois import Kind, Roi
+from srengine.study.trial import Original, Trial
 
 NOISE = np.random.default_rng(0).random((24, 24))
 
@@ -85,6 +90,14 @@ def test_a_result_is_scored_against_its_own_subject_alone(originals, results, pa
 )
 def test_names_are_found_in_any_spelling_and_other_words_stay(patient, text, shown):
     assert discreet(text, identifiers([patient])) == shown
+
+
+def test_a_measurement_names_no_patient():
+    [series] = srengine.read(SAMPLES["Head MR"])
+    series = replace(series, name="Wu head", patient="Wu Di")
+    trial = Trial(Original(series, 0), srengine.Degradation(2))
+    table = measure(Roi(Kind.RECTANGLE, (9, 9), (40, 40)), trial, {}, {}, None).table
+    assert table.title.endswith("; … head, slice 1")
 
 
 def test_every_table_names_its_ssim():

@@ -13,7 +13,7 @@ from srengine.io import Series, join, read
 from srengine.io.series import SliceAxis
 from srengine.monitor import check_cancelled
 from srengine.study.experiments.name_matching import NameMatcher
-from srengine.study.experiments.redaction import discreet, identifiers
+from srengine.study.redaction import discreet, identifiers
 
 
 class Case(NamedTuple):

@@ -13,6 +13,7 @@ from srengine.study.measuring import decimals, measure, sources
 from srengine.study.publishing.composition import describe
 from srengine.study.publishing.document import Numbers
 from srengine.study.publishing.project import Annotation, Comparison, Project
+from srengine.study.redaction import name_of
 from srengine.tables.table import Column, Table, as_text
 
 
@@ -59,7 +60,7 @@ def score_table(project: Project, comparison: Comparison) -> Table:
         columns = [Column(name, original.series.units, digits) for name in ("Misfit", "Bias")]
     rows = {title: scorer(each.image) if scorer else each.score for title, each in results.items()}
     remarks = filter(None, [trial.remark, *(each.remark for each in results.values())])
-    title = f"Scores; {original.series.name}, slice {original.index + 1}"
+    title = f"Scores; {name_of(original.series)}, slice {original.index + 1}"
     return Table.of_panels(title, columns, rows, " ".join([describe(trial, scorer), *remarks]))
 
 

@@ -251,6 +251,16 @@ def test_a_side_survives_without_a_position(tmp_path, save_ct, export):
     assert header.ViewCodeSequence[0].CodeValue == "399162004"
 
 
+@pytest.mark.parametrize("name", ["a.nii", "a.nrrd", "a.mha"])
+def test_a_volume_without_a_position_keeps_its_sides(name, tmp_path, save_ct, export):
+    stored = np.zeros((8, 8), "u2")
+    stored[0, 0] = 9  # with these cosines, the corner towards the left and the head
+    changes = {"ImagePositionPatient": None, "ImageOrientationPatient": [-1, 0, 0, 0, 0, -1]}
+    export(tmp_path / name, read(save_ct(tmp_path / "in.dcm", stored, **changes))[0])
+    image = sitk.DICOMOrient(sitk.ReadImage(tmp_path / name), "LPS")
+    assert image[15, 0, 15] == -1015
+
+
 def test_a_radiograph_keeps_its_detectors_spacing_and_its_look(tmp_path, save_ct, export):
     table = Dataset()
     table.add_new("LUTDescriptor", "US", [4096, 0, 12])

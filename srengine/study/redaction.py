@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from srengine.io import Series
+
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 GAP = r"[\W_]*"
 # Short parts count only as words, or Ann would be found in "Cannot". A word also ends where a
@@ -35,6 +37,10 @@ def discreet(text: str, identifiers: re.Pattern[str] | None) -> str:
     if identifiers:
         text = identifiers.sub("…", unicodedata.normalize("NFC", text))
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def name_of(series: Series) -> str:
+    return discreet(series.name, identifiers([series.patient]))
 
 
 def _parts(word: str) -> set[str]:
