@@ -25,7 +25,10 @@ def _own_blur(value: Any) -> Kernel | MTF | None:
     if isinstance(value, str):
         value = parse_profile(value)
     elif hasattr(value, "__len__") and not any(isinstance(v, Profile | None) for v in value):
-        value = None if any(hasattr(v, "__len__") for v in value) else Kernel(value)
+        rows = [len(each) for each in value if hasattr(each, "__len__")]
+        if len(rows) > 2 and set(rows) == {len(rows)}:
+            raise InputError("A kernel is one row of weights, or one for each axis, not a square.")
+        value = None if rows else Kernel(value)
     return value if isinstance(value, Kernel | MTF) else None
 
 
@@ -105,7 +108,7 @@ class Degradation(Parameters):
         "Noise",
         "Standard deviation of the noise, in the image's units; the methods then remove it. With "
         "auto, none is added, and what is there is estimated and kept.",
-        bounds=(0.0, 1e9),
+        bounds=(0.0, 1e30),
     )
     seed: int = parameter(0, "Seed", "Chooses the random noise.", bounds=(0, 999_999))
     noise_kind: str = parameter(

@@ -117,9 +117,9 @@ def find_bandwidths(images: Sequence[Floats]) -> list[float | None]:
 
 
 def _cliff(power: Doubles) -> float | None:
-    if (count := len(power)) < 48:
+    if min(power.shape) < 48:
         return None
-    width, columns = max(count // 32, 3), power.shape[1]
+    (count, columns), width = power.shape, max(len(power) // 32, 3)
     # The lowest frequencies of the other axis are left out: a few straight edges dominate them.
     inner = power[:, columns // 10 : columns // 2 + 1]
     level = np.log(inner + 1e-9 * power.mean() + 1e-30).mean(axis=1)
@@ -132,7 +132,7 @@ def _cliff(power: Doubles) -> float | None:
     chance = 10 / np.sqrt(width * inner.shape[1])  # few coefficients scatter widely
     if excess[best] < 0.8 + chance:
         return None
-    return round(float(places[best] + width / 2) / count, 2)
+    return round(float((places[best] + width / 2) / count), 2)
 
 
 def _blocks(image: Floats) -> tuple[Floats, Pixels]:

@@ -10,11 +10,12 @@ from scipy import ndimage
 from srengine.arrays import Floats, Pixels
 from srengine.imaging.acquisition import Acquisition, acquisition
 from srengine.imaging.blur import Blur
-from srengine.imaging.resampling import resize_linearly
+from srengine.imaging.resampling import resize, resize_linearly
 
 AIR = -1024.0  # the lowest value, in HU, that scanners give inside the field of view
 DENSEST_BONE = 2600.0
 METAL_SHARE = 0.002  # at most this share of the pixels counts as "a few"
+SKIRT = 4  # how far the blur carries them, in pixels
 PEAK_GROWTH = 1.05  # the most by which enlarging may raise one of their peaks
 
 
@@ -51,10 +52,14 @@ def without_metal(image: Pixels) -> Pixels:
     metal = image > (DENSEST_BONE if is_ct else top + 4 * (top - bottom))
     if top == bottom or not metal.any():
         return image
-    halo = ndimage.binary_dilation(metal, np.ones((3, 3), bool))
-    # The nearest values form facets, which the methods would sharpen into blocks.
-    surround = ndimage.gaussian_filter(_fill(image, halo), 1.0)
-    return np.where(halo & (image > surround + 0.02 * (top - bottom)), surround, image)
+    # The blur's skirt goes with it, or the methods would sharpen what is left into a ring.
+    around = ndimage.binary_dilation(metal, np.ones((3, 3), bool), iterations=SKIRT)
+    surround = ndimage.gaussian_filter(_fill(image, around), 1.0)
+    excess = image - surround
+    # What is less than a hundredth of its neighbour lies beyond a hard edge, and is no skirt.
+    steepest = ndimage.maximum_filter(excess, footprint=ndimage.generate_binary_structure(2, 1))
+    raised = around & (excess > np.maximum(0.001 * (top - bottom), 0.01 * steepest))
+    return np.where(ndimage.binary_propagation(metal, mask=raised | metal), surround, image)
 
 
 def enlarge_outliers(excess: Floats, assumed: Acquisition, stated: bool) -> Floats:
@@ -69,17 +74,24 @@ def enlarge_outliers(excess: Floats, assumed: Acquisition, stated: bool) -> Floa
         for blur in assumed.blurs
     )
     operator = acquisition(excess.shape, assumed.scales, blurs)
-    result = np.zeros(operator.shape, np.float32)
     coverage = operator.adjoint(np.ones_like(excess)) + np.float32(1e-12)
+
+    def scaled_to(target: Floats, image: Floats) -> Floats:
+        return image * operator.adjoint(target / (operator.forward(image) + 1e-9)) / coverage
+
+    result = np.zeros(operator.shape, np.float32)
     for sign in (1, -1):
         if (part := np.maximum(sign * excess, 0)).any():
-            estimate = resize_linearly(part, operator.shape)
-            ceiling = resize_linearly(PEAK_GROWTH * ndimage.maximum_filter(part, 3), operator.shape)
-            for _ in range(4 if set(blurs) == {Blur()} else 30):
-                estimate *= operator.adjoint(part / (operator.forward(estimate) + 1e-9)) / coverage
-                np.minimum(estimate, ceiling, out=estimate)
+            # A blurred peak falls so steeply that only its logarithm can be interpolated smoothly.
+            estimate = np.exp(resize(np.log(part / part.max() + 1e-4), operator.shape)) * part.max()
+            for _ in range(1 if set(blurs) == {Blur()} else 30):
+                estimate = scaled_to(part, estimate)
                 estimate[estimate < 1e-9] = 0  # denormal numbers are very slow
-            result += sign * estimate
+            ceiling = resize_linearly(PEAK_GROWTH * ndimage.maximum_filter(part, 3), operator.shape)
+            held = np.minimum(estimate, ceiling)
+            # What the ceiling cuts off goes to the pixels beside it that still have room.
+            cut = np.maximum(operator.forward(estimate - held), 0)
+            result += sign * (held + scaled_to(cut, ceiling - held))
     return result
 
 

@@ -24,6 +24,7 @@ Prior: TypeAlias = Callable[[Floats, float], Floats]  # (image, threshold level)
 
 PREDICTING_NEIGHBOURS = 10
 FINAL_DAMPING = 0.3  # times the noise's variance: the last data step undoes little denoising
+GUESS_DAMPING = 0.004  # undoing an estimated blur amplifies no frequency more than eightfold
 SMOOTH_DAMPING = 1.0  # further damping for an image without sharp edges
 
 
@@ -126,7 +127,8 @@ class SolverParameters(LearningParameters):
 
     def damping(self, problem: Problem, level: float) -> float:
         """The weight of the estimate against the data: the ratio of their errors' variances."""
-        return self.noise_damping * (problem.noise / level) ** 2
+        least = GUESS_DAMPING / math.prod(problem.acquisition.scales) if problem.guessed else 0.0
+        return max(self.noise_damping * (problem.noise / level) ** 2, least)
 
     def grid(self, estimate: Floats, update: int) -> PatchGrid:
         """The grid moves with each update, so that it leaves no pattern."""
@@ -172,7 +174,7 @@ def solve(
         change = estimate - previous
         movement = float(np.vdot(change, change)) / change.size
         if not movement < 255**2:
-            raise InputError("The iteration diverges with these parameters; lower the weights.")
+            raise InputError("The iteration diverges; assume less blur, or lower the weights.")
         if movement <= p.tolerance or k + 1 == p.iterations:
             break
         yield Step(estimate, (k + 1) / p.iterations, iteration=k + 1)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from srengine.arrays import Floats, Pixels
+from srengine.arrays import Pixels
 from srengine.degradation import Degradation
 from srengine.imaging.blur import Blur
 from srengine.imaging.colour import luma, luma_noise
@@ -116,7 +116,9 @@ def measure(
     images: Sequence[Pixels], padding: float | None, header: Header | None = None
 ) -> Measured:
     """One estimate for all `images`, which are slices of one scan."""
-    header, anatomy = header or Header(), [_anatomy(image, padding) for image in images]
+    header, greys = header or Header(), [_anatomy(image, padding) for image in images]
+    unit = max(float(grey.max()) for grey in greys) or 1.0  # so that squares fit into float32
+    anatomy = [(grey / unit).astype(np.float32) for grey in greys]
     grain = measure_grain(anatomy)
     noise, coloured = grain.noise() if grain else (0.0, False)
     pairs = zip(find_bandwidths(anatomy), header.bandwidths, strict=True)
@@ -129,8 +131,9 @@ def measure(
     # Anatomy has directions of its own, so a small difference between the axes is not the blur's.
     chance = np.clip((down - across) / 2, -ANISOTROPY, ANISOTROPY)
     widths = [min(math.sqrt(variance), WIDEST) for variance in (down - chance, across + chance)]
-    calmest, share = max(grain.tissue, noise) if grain else 0.0, luma_noise(images[0])
-    return Measured(widths, bandwidths, noise / share, coloured, calmest / share)
+    calmest = max(grain.tissue, noise) if grain else 0.0
+    unit /= luma_noise(images[0])  # back to the image's units, on each channel
+    return Measured(widths, bandwidths, noise * unit, coloured, calmest * unit)
 
 
 def _middle(image: Pixels, padding: float | None) -> Pixels:
@@ -139,9 +142,9 @@ def _middle(image: Pixels, padding: float | None) -> Pixels:
     return grey[rows, columns][:LARGEST_SIDE, :LARGEST_SIDE]
 
 
-def _anatomy(image: Pixels, padding: float | None) -> Floats:
+def _anatomy(image: Pixels, padding: float | None) -> Pixels:
     grey = without_metal(_middle(image, padding).astype(np.float64))
-    return np.asarray(grey - grey.min(), np.float32)
+    return np.asarray(grey - grey.min())
 
 
 def _variance(edges: Edges, axis: int, from_grain: float, trust_edges: bool) -> float:

@@ -1,5 +1,7 @@
 """The defaults on real scans: what a radiologist must be able to rely on."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -220,6 +222,27 @@ def test_metal_neither_rings_nor_changes_the_rest(method, value, head):
     assert abs(change[enlarged(~metal)].mean()) < 1
     assert result[enlarged(metal)].mean() == pytest.approx(value, rel=0.01)
     assert result.max() < 1.06 * value
+
+
+@pytest.mark.parametrize("method", ["yang", "amdl"])
+def test_blurred_and_clipped_metal_gets_no_halo(method, phantom):
+    """The brain around it is 35 HU, and a thousandth of the range, 2.4 HU, counts as no skirt."""
+    radius = np.hypot(*(np.indices(phantom.shape) - 90.3))
+    scan = np.minimum(phantom + ndimage.gaussian_filter(12_000.0 * (radius < 3), 0.9), 3071)
+    result = reconstruct(scan, method, UNKNOWN)
+    assert result.max() < 1.06 * 3071
+    assert result[enlarged(radius < 15)].min() > 34
+    assert result[enlarged((radius > 7) & (radius < 15))].max() < 35 + 2.4
+
+
+@pytest.mark.parametrize("method", ["asds", "amdl"])
+def test_an_estimate_that_does_not_fit_the_image_does_no_harm(method, brain):
+    """As with text that was burnt into a zero-filled MR."""
+    scan = brain[:60, :60].copy()
+    scan[::2, 10:50:2] = scan.max()
+    wrong = replace(estimate(scan), blur="gaussian", sigma=2.5, bandwidth=0.5, noise=0)
+    result = reconstruct(scan, method, wrong)
+    assert scan.min() - 0.2 * np.ptp(scan) < result.min() < result.max() < 1.3 * scan.max()
 
 
 @learned_methods
