@@ -139,7 +139,7 @@ def test_each_command_has_only_the_options_that_apply():
     helps = {name: run(name, "--help").stdout for name in ("upscale", "degrade", "train")}
     for option, owners in {
         "--sharpness": ["upscale"],
-        "--seed": ["degrade"],
-        "--noise ": ["upscale", "degrade"],
+        "--same-noise": ["degrade"],
+        "--noise-kind": ["upscale", "degrade"],
     }.items():
         assert [name for name, text in helps.items() if option in text] == owners
