@@ -132,7 +132,7 @@ def write(path: Path, result: Series, source: Series, derivation: Derivation) ->
         "BinaryData": True,
         "BinaryDataByteOrderMSB": False,
     }
-    if result.positions is not None or (result.orientation and result.spacing):
+    if volume.has_axes(result):
         header |= {"TransformMatrix": (affine[:3, :3] / spacing).T, "Offset": affine[:3, 3]}
     if result.spacing:
         header["ElementSpacing"] = spacing

@@ -149,7 +149,7 @@ def _header(result: Series, shape: Shape, affine: Pixels, count: int) -> Any:
     header: Any = Nifti1Header()  # type: ignore[no-untyped-call]
     header.set_data_shape((*shape[2::-1], *(more if count > 1 else ())))
     header.set_data_dtype("RGBA"[: shape[3]] if shape[3:] else np.float32)
-    unplaced = ALIGNED if result.orientation and result.spacing else 0  # it keeps left and right
+    unplaced = ALIGNED if volume.has_axes(result) else 0  # it keeps left and right
     sform_code = qform_code = unplaced if result.positions is None else SCANNER
     qform = affine
     if result.cut and is_nifti:  # each transform keeps its own space

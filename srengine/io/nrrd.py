@@ -159,7 +159,7 @@ def write(path: Path, result: Series, source: Series, derivation: Derivation) ->
     array, steps = np.asarray(planes), affine[:3, :3].T
     colour = [COLOURS[size] for size in array.shape[3:]]
     header: dict[str, Any] = {"kinds": [*colour, *["domain"] * 3], "content": str(derivation)}
-    if result.positions is not None or (result.orientation and result.spacing):
+    if volume.has_axes(result):
         header["space"] = "left-posterior-superior"
         header["space directions"] = np.vstack([np.full((len(colour), 3), np.nan), steps])
         header["space origin"], header["space units"] = affine[:3, 3], ["mm"] * 3

@@ -165,6 +165,11 @@ def check_writable(source: Series, name: str) -> None:
         )
 
 
+def has_axes(result: Series) -> bool:
+    """Whether its affine is worth writing, if only to keep left and right."""
+    return result.positions is not None or bool(result.orientation and result.spacing)
+
+
 def in_file_order(result: Series, upwards: bool = False) -> tuple[Pixels | Stack, Pixels]:
     """The voxels as (k, j, i[, channels]), and their affine from (i, j, k) to the patient.
 
@@ -174,8 +179,8 @@ def in_file_order(result: Series, upwards: bool = False) -> tuple[Pixels | Stack
     geometry = result.geometry
     wanted, came_upwards = geometry.file_axes, bool(result.cut and result.cut.header)
     # Without an orientation, only the two formats' customs say which way is up.
-    if wanted is None or (not geometry.orientation and upwards != came_upwards):
-        wanted = geometry.axes * [1, -1 if upwards and geometry.positions is None else 1, 1]
+    if wanted is None or (not has_axes(result) and upwards != came_upwards):
+        wanted = geometry.axes * [1, -1 if upwards and not has_axes(result) else 1, 1]
     turn = geometry.turn_to(wanted)
     turned, channels = geometry.turned(turn), result.pixels.shape[3:]
     white = result.value_range[1] if channels and result.value_range else None

@@ -24,6 +24,7 @@ class Measurement(NamedTuple):
     table: Table
     distances: Pixels | None = None  # along a line
     profiles: Mapping[str, Pixels] = {}
+    units: str = ""  # of the profiles
 
 
 def sources(trial: Enlargement[Any]) -> dict[str, tuple[str, Layer]]:
@@ -85,7 +86,7 @@ def describe_pixel(series: Series, index: int, size: tuple[float, float]) -> str
         return ""
     sides = np.multiply(spacing[::-1], size)
     across, down = (f"{mm:.{_decimals_for(sides.min(), 2)}f}" for mm in sides)
-    return f"{across if across == down else f'{across} × {down}'} mm {series.spacing_note}".strip()
+    return f"{across} mm" if across == down else f"{across} × {down} mm"
 
 
 def _decimals_for(length: float, least: int) -> int:
@@ -132,7 +133,7 @@ def _along(
     )
     height = Column("Height", series.units, decimals(trial.original.value_range))
     table = Table.of_panels(title, [Column("Edge width", unit, digits), height], rows, note)
-    return Measurement(table, distances, profiles)
+    return Measurement(table, distances, profiles, series.units)
 
 
 def edge_size(distances: Pixels, values: Pixels, at: int) -> tuple[float, float]:

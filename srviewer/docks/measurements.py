@@ -1,5 +1,7 @@
 """The table of the selected region or line, and a line's profiles."""
 
+from html import escape
+
 import pyqtgraph as pg
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QGuiApplication
@@ -80,7 +82,7 @@ class Measurements(QWidget):
             self._fill()
 
     def _fill(self) -> None:
-        table, distances, profiles = self._shown
+        table, distances, profiles, units = self._shown
         colour = colours([name for name, *_ in table.rows])
         self.title.setText(table.title)
         self.note.setText(table.note)
@@ -102,6 +104,9 @@ class Measurements(QWidget):
         self._body.setStretch(0, 4 if profiles else 5)
         self.plot.setVisible(bool(profiles))
         self.plot.clear()
+        self.plot.setLabel("left", escape(units))
+        self.plot.getAxis("left").showLabel(bool(units))
+        self.plot.getAxis("left").enableAutoSIPrefix(False)
         for name, values in profiles.items():
             pen = pg.mkPen(colour[name], width=self.devicePixelRatioF())
             self.plot.addItem(pg.PlotCurveItem(distances, values, pen=pen, antialias=True))

@@ -58,6 +58,8 @@ class Overlay:
         size = f"{view.camera.zoom * ratio:.0%}"
         if series.spacing and picture.layer:
             size += f"  {describe_pixel(series, shown.request.number, picture.layer.pixel_size)}"
+        if series.spacing_note:
+            size = f"Lengths {series.spacing_note}\n{size}"
         return Texts(
             "\n".join(filter(None, [*(" ".join(text.split()) for text in header), place])),
             mark,
@@ -129,7 +131,7 @@ class Overlay:
             for letters, (x, y) in zip(sides(series.orientation), edges, strict=True):
                 pen.write(letters, x, y)
         if bar := self.scale_bar(pen.area.width()):
-            pen.write(f"{bar[0]:g} mm {series.spacing_note}".strip(), 1, 1, shift=QPointF(0, -7))
+            pen.write(f"{bar[0]:g} mm", 1, 1, shift=QPointF(0, -7))
             end, tick = pen.area.bottomRight() - QPointF(1, 3), QPointF(0, -4)
             start = end - QPointF(bar[1], 0)
             ruler = QPainterPath()

@@ -220,3 +220,11 @@ def test_a_volume_that_breaks_off_is_never_filled_in(suffix, tmp_path, random):
         (tmp_path / "short").write_bytes(data)
         with pytest.raises(InputError, match="damaged"):
             np.asarray(read(tmp_path / "short")[0].pixels)
+
+
+@pytest.mark.parametrize("suffix", ["nrrd", "mha", "nii"])
+def test_left_and_right_survive_without_a_position(suffix, save_ct, tmp_path, export):
+    [series] = read(save_ct(tmp_path / "a", np.eye(6, dtype="u2"), ImagePositionPatient=None))
+    export(path := tmp_path / f"out.{suffix}", series)
+    directions = np.reshape(sitk.ReadImage(path).GetDirection(), (3, 3))
+    assert np.allclose(directions.T[:2].ravel(), series.orientation, atol=1e-5)
