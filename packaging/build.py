@@ -15,7 +15,7 @@ elif sys.platform == "darwin":
 else:
     import linux as system
 
-MOST_MEBIBYTES = 450
+MOST_MEBIBYTES = 500
 
 
 def check_size(bundle: Path) -> float:

@@ -1,6 +1,7 @@
 """Colour profiles, and the colour under transparent pixels."""
 
 import io
+import struct
 
 import imagecodecs
 import numpy as np
@@ -26,6 +27,25 @@ def test_a_wide_gamut_becomes_srgb(suffix, colours, tmp_path):
         expected = np.asarray(ImageCms.profileToProfile(stored, io.BytesIO(profile), SRGB), int)
         assert np.abs(expected - stored).max() > 5
     assert np.abs(read(path)[0].pixels[0] - expected).max() <= 1
+
+
+def press_profile():
+    """A CMYK profile whose table has only corners: each ink darkens, and cyan is green."""
+    inks = np.indices([2] * 4).reshape(4, -1)
+    lab = np.c_[255 - 50 * inks.sum(axis=0), 128 - 30 * inks[0], np.full(16, 128)]
+    table = b"mft1" + bytes(4) + bytes([4, 3, 2, 0]) + (np.eye(3) * 2**16).astype(">i4").tobytes()
+    table += bytes(range(256)) * 4 + lab.astype("u1").tobytes() + bytes(range(256)) * 3
+    header = bytearray(SRGB.tobytes()[:128])
+    header[:4], header[8:24] = struct.pack(">I", 144 + len(table)), b"\2\0\0\0prtrCMYKLab "
+    return bytes(header) + struct.pack(">I4s2I", 1, b"A2B0", 144, len(table)) + table
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tif"])
+def test_inks_follow_their_profile(suffix, colours, tmp_path):
+    colours.convert("CMYK").save(path := tmp_path / f"a.{suffix}", icc_profile=press_profile())
+    with Image.open(path) as stored:
+        shown = ImageCms.profileToProfile(stored, io.BytesIO(press_profile()), SRGB, 0, "RGB")
+    assert np.abs(read(path)[0].pixels[0] - np.asarray(shown, int)).max() <= 2
 
 
 def test_sixteen_bits_survive_a_profile(tmp_path):
