@@ -8,9 +8,8 @@ from srengine.learning.network.conditions import CONDITIONS
 from srengine.learning.network.simulation import Problems
 
 STAGES = 4
-HIDDEN = 64
+FINE, COARSE, HIDDEN = 32, 64, 128  # channels
 CONTRAST = 16  # brings detail on a scale of 0 to 1 to about unit size
-ARCH = {"widths": (32, 64), "blocks": (1, 2), "head": 0, "tail": 0}
 
 
 class Convolution(nn.Conv2d):
@@ -33,62 +32,54 @@ class Convolution(nn.Conv2d):
 
 
 class Block(nn.Module):
-    """A residual block whose channels are scaled to suit the acquisition."""
+    """A residual block of one convolution or two, with channels scaled to suit the acquisition."""
 
     def __init__(self, width: int, single: bool = False) -> None:
         super().__init__()
-        self.first = nn.Identity() if single else Convolution(width, width, 3, gain=1.4)
+        self.first = None if single else Convolution(width, width, 3, gain=1.4)
         self.second = Convolution(width, width, 3, gain=0.2)
         self.gains = nn.Conv2d(HIDDEN, width, 1)
         nn.init.zeros_(self.gains.weight)
         nn.init.ones_(self.gains.bias)
 
     def forward(self, features: Tensor, setting: Tensor) -> Tensor:
-        return features + self.second(self.first(features).relu() * self.gains(setting))
+        hidden = self.first(features) if self.first else features
+        return features + self.second(hidden.relu() * self.gains(setting))
 
 
 class Stage(nn.Module):
-    """A U-Net on 2×2 pixels. It hands the features of each level on to the next stage."""
+    """A U-Net on cells of 2×2 and 4×4 pixels. The features of both go on to the next stage."""
 
     def __init__(self) -> None:
         super().__init__()
-        widths = ARCH["widths"]
-        steps = list(zip(widths, widths[1:]))
-        self.entry = Convolution(9, widths[0], 3)
-        self.head = nn.ModuleList(Block(widths[0]) for _ in range(ARCH["head"]))
-        self.down = nn.ModuleList(Convolution(a, b, 2, stride=2, gain=0.7) for a, b in steps)
-        self.up = nn.ModuleList(Convolution(b, 4 * a, 1, gain=0.3) for a, b in steps)
-        self.levels = nn.ModuleList(
-            nn.ModuleList(Block(width, single=not level and not ARCH["tail"]) for _ in range(count))
-            for level, (width, count) in enumerate(zip(widths, ARCH["blocks"], strict=True))
-        )
-        self.exit = Convolution(widths[0], 4, 3, gain=0.02)
+        self.entry = Convolution(9, FINE, 3)
+        self.head = Block(FINE)
+        self.down = Convolution(FINE, COARSE, 2, stride=2, gain=0.7)
+        self.body = Block(COARSE)
+        self.up = Convolution(COARSE, 4 * FINE, 1, gain=0.3)
+        self.tail = Block(FINE, single=True)
+        self.exit = Convolution(FINE, 4, 3, gain=0.02)
 
     def forward(
-        self, estimate: Tensor, change: Tensor, noise: Tensor, setting: Tensor, carried: list[Tensor]
-    ) -> tuple[Tensor, list[Tensor]]:
+        self,
+        estimate: Tensor,
+        change: Tensor,
+        noise: Tensor,
+        setting: Tensor,
+        fine: Tensor | int = 0,
+        coarse: Tensor | int = 0,
+    ) -> tuple[Tensor, Tensor, Tensor]:
         """A better `estimate`, given the `change` that the data step has just made to it."""
         folded = functional.pixel_unshuffle(estimate, 2)
         mean = folded.mean(1, keepdim=True)
         detail = folded - functional.avg_pool2d(mean, 3, 1, 1, count_include_pad=False)
         inputs = detail, functional.pixel_unshuffle(change, 2), noise.expand_as(mean)
         with torch.autocast("cuda", torch.bfloat16, enabled=estimate.is_cuda):
-            levels = []
-            features = CONTRAST * torch.cat(inputs, 1)
-            for level, descend in enumerate([self.entry, *self.down]):
-                features = descend(features) + carried[level] if carried else descend(features)
-                if not level:
-                    for block in self.head:
-                        features = block(features, setting)
-                levels.append(features)
-            for level in reversed(range(len(levels))):
-                if level < len(self.up):
-                    features = levels[level] + functional.pixel_shuffle(self.up[level](features), 2)
-                for block in self.levels[level]:
-                    features = block(features, setting)
-                levels[level] = features
-            correction = functional.pixel_shuffle(self.exit(features), 2)
-        return estimate + correction.float() / CONTRAST, levels
+            fine = self.head(self.entry(CONTRAST * torch.cat(inputs, 1)) + fine, setting)
+            coarse = self.body(self.down(fine) + coarse, setting)
+            fine = self.tail(fine + functional.pixel_shuffle(self.up(coarse), 2), setting)
+            correction = functional.pixel_shuffle(self.exit(fine), 2)
+        return estimate + correction.float() / CONTRAST, fine, coarse
 
 
 class Settings(nn.Module):
@@ -125,5 +116,5 @@ class Network(nn.Module):
         carried: list[Tensor] = []
         for stage, damping in zip(self.stages, dampings, strict=True):
             fitted = problems.data_step(estimate, damping)
-            estimate, carried = stage(fitted, fitted - estimate, problems.noise, setting, carried)
+            estimate, *carried = stage(fitted, fitted - estimate, problems.noise, setting, *carried)
         return problems.data_step(estimate, last)
