@@ -25,6 +25,7 @@ ALLOWED = {
     "Apache-2.0 WITH LLVM-exception",
     # These ask for a notice and that the library can be replaced, and bind nothing else.
     *("LGPL-2.1-or-later", "LGPL-3.0-only"),
+    "MPL-2.0",  # asks for a notice and for the source of its own files
     # These exceptions free a program that merely uses the runtime.
     "GPL-3.0-or-later WITH GCC-exception-3.1",
     "GPL-2.0-or-later WITH Bootloader-exception",
@@ -37,7 +38,7 @@ SHIPPED_UNDER = {
     "pyinstaller-hooks-contrib": "Apache-2.0",
 }
 # An extension module has its package's licence, but for these, which wrap others' libraries.
-WRAPPERS = ("PySide6/*", "imagecodecs/*", "PIL/*", "*readline*", "*dbm*")
+WRAPPERS = ("PySide6/*", "imagecodecs/*", "PIL/*", "onnxruntime/*", "*readline*", "*dbm*")
 LICENCE_FILES = ("*licen[sc]e*", "*copying*", "*notice*")
 
 

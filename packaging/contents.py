@@ -29,6 +29,7 @@ UNUSED_MODULES = [
     *("distributed", "dask", "psutil", "yaml", "jinja2", "rich", "SimpleITK"),
     *("setuptools", "pkg_resources", "pip", "pytest", "_pytest", "hypothesis", "mypy", "IPython"),
     *("data_store", "importlib_metadata", "tornado", "fsspec", "networkx", "imageio", "pandas"),
+    *("torch", "onnx", "onnxscript"),  # they only train the network
     # Python's own. Readline and GDBM are under the GPL, and nothing uses the network.
     *("readline", "dbm", "_dbm", "_gdbm", "curses", "_curses", "tkinter", "_tkinter"),
     *("ssl", "_ssl", "_hashlib", "_uuid", "pydoc_data", "lib2to3"),
@@ -53,6 +54,9 @@ UNUSED_FILES = (
     "pydicom/data/charset_files/*",
     "pyqtgraph/icons/peegee/*",
     "*/opengl32sw.dll",
+    # onnxruntime's Python module holds all of it. These serve C programs and other processors.
+    "*libonnxruntime*",
+    "onnxruntime/capi/onnxruntime*.dll",
     # Windows has these.
     "api-ms-win-*.dll",
     "ucrtbase.dll",

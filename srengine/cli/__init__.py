@@ -13,6 +13,7 @@ from srengine.cli.replay import replay
 from srengine.cli.samples import samples
 from srengine.cli.sweep import sweep
 from srengine.cli.train import train
+from srengine.cli.train_network import train_network
 from srengine.cli.upscale import upscale
 from srengine.monitor import watch
 from srengine.system.program import Program
@@ -33,7 +34,18 @@ class _Commands(Program, click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[upscale, compare, sweep, replay, degrade, train, info, list_methods, samples],
+    commands=[
+        upscale,
+        compare,
+        sweep,
+        replay,
+        degrade,
+        train,
+        train_network,
+        info,
+        list_methods,
+        samples,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, prog_name="srengine")

@@ -5,7 +5,7 @@ from functools import cached_property
 from importlib.metadata import entry_points
 
 from srengine.errors import InputError
-from srengine.methods import amdl, asds, bicubic, lowrank, mca, yang
+from srengine.methods import amdl, asds, bicubic, lowrank, mca, unrolled, yang
 from srengine.problem import Method
 
 GROUP = "srengine.methods"
@@ -31,7 +31,8 @@ class _Methods(Mapping[str, Method]):
     @cached_property
     def _loaded(self) -> tuple[dict[str, Method], list[str]]:
         # Ours are listed by name so that a frozen application finds them.
-        found = {m.METHOD.name: m.METHOD for m in (bicubic, asds, yang, mca, amdl, lowrank)}
+        ours = bicubic, asds, yang, mca, amdl, lowrank, unrolled
+        found = {module.METHOD.name: module.METHOD for module in ours}
         failures = []
         for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
             try:

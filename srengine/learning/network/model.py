@@ -5,17 +5,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from srengine.learning.network.conditions import CONDITIONS
+from srengine.learning.network.runtime import COARSE, FINE, STAGES
 from srengine.learning.network.simulation import Problems
 
-STAGES = 4
-FINE, COARSE, HIDDEN = 32, 64, 128  # channels
+HIDDEN = 128  # numbers that describe the acquisition to the blocks
 CONTRAST = 16  # brings detail on a scale of 0 to 1 to about unit size
 
 
 class Convolution(nn.Conv2d):
     """Without a bias, so that faint detail is treated like strong detail."""
 
-    def __init__(self, before: int, after: int, size: int, stride: int = 1, gain: float = 1) -> None:
+    def __init__(
+        self, before: int, after: int, size: int, stride: int = 1, gain: float = 1
+    ) -> None:
         super().__init__(before, after, size, stride, (size - 1) // 2, bias=False)
         nn.init.normal_(self.weight, std=gain / (before * size**2) ** 0.5)
 

@@ -27,19 +27,32 @@ class Images(NamedTuple):
 
 def draw_patches(images: Images, count: int, random: Generator, device: str) -> Tensor:
     """`count` patches on a scale of 0 to 1, as (count, 1, SIDE, SIDE)."""
-
-    def cut(
-        group: Sequence[Floats], share: float, vary: Callable[[Tensor, Generator], Tensor]
-    ) -> Tensor:
-        chosen = np.resize(random.permutation(len(group)), math.ceil(share * min(IMAGES, count)))
-        each = math.ceil(share * count / len(chosen))
-        tensors = (torch.tensor(group[index], device=device)[None, None] / 255 for index in chosen)
-        return torch.cat([_detailed_patches(vary(image, random), each) for image in tensors])
-
-    scans = [cut(group, SCANS / len(images.scans), _vary_scan) for group in images.scans]
-    real = _shuffled(torch.cat([cut(images.photographs, PHOTOGRAPHS, _vary_photograph), *scans]))
+    shares = [(group, SCANS / len(images.scans), _vary_scan) for group in images.scans]
+    shares.append((images.photographs, PHOTOGRAPHS, _vary_photograph))
+    groups = [
+        cut_patches(
+            group, math.ceil(share * count), random, device, vary, math.ceil(share * IMAGES)
+        )
+        for group, share, vary in shares
+    ]
+    real = _shuffled(torch.cat(groups))
     synthetic = dead_leaves(real[: math.ceil(SYNTHETIC * count)]).clamp(min=0)
     return _shuffled(torch.cat([real, synthetic]))[:count]
+
+
+def cut_patches(
+    images: Sequence[Floats],
+    count: int,
+    random: Generator,
+    device: str,
+    vary: Callable[[Tensor, Generator], Tensor] = lambda image, _: image,
+    sources: int = 32,
+) -> Tensor:
+    """At least `count` patches, from `sources` of the images. One may serve several times."""
+    chosen = np.resize(random.permutation(len(images)), min(sources, count)).tolist()
+    tensors = (torch.tensor(images[index], device=device)[None, None] / 255 for index in chosen)
+    each = math.ceil(count / len(chosen))
+    return torch.cat([_detailed_patches(vary(image, random), each) for image in tensors])
 
 
 def vary_patches(patches: Tensor) -> Tensor:

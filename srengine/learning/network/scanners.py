@@ -11,6 +11,7 @@ from srengine.imaging.resampling import Doubles
 
 SIDE = 96  # of a patch; many whole ratios divide it
 FWHM = 2.355  # of a Gaussian, in standard deviations
+BOX = 0.3  # the width of a Gaussian like the box, in low-resolution pixels
 NO_BLUR = Blur("gaussian", 0.0)
 FREQUENCIES = np.linspace(0, 1, 101)  # at which windows are measured; 1 is Nyquist's
 
@@ -70,7 +71,7 @@ def guessed_plane(random: Generator) -> Scanner:
     side = _low_side(random, {2: 0.55, 3: 0.2, 4: 0.1})
     true = _blur(random, SIDE / side)
     mtf = blur_mtf(true, SIDE / side, FREQUENCIES / 2)
-    told = _estimates(random, SIDE / side, (mtf, mtf), (true.bandwidth or 1,) * 2)
+    told = _estimates(random, SIDE / side, (mtf, mtf), (true.bandwidth or 1,) * 2, 0.6)
     return _with_guessed_noise(random, Scanner((side, side), (true, true), told), share=0.3)
 
 
@@ -81,7 +82,9 @@ def ct_scanner(random: Generator) -> Scanner:
     radii = np.linspace(0, 1.5, 151)
     if random.random() < 0.5:
         power = random.uniform(0.6, 3)
-        kernel = np.cos(np.minimum(radii / half * np.arccos(0.5 ** (1 / power)), np.pi / 2)) ** power
+        kernel = (
+            np.cos(np.minimum(radii / half * np.arccos(0.5 ** (1 / power)), np.pi / 2)) ** power
+        )
     else:
         kernel = 0.5 ** ((radii / half) ** random.uniform(1.7, 4))
     if random.random() < 0.15:  # kernels for lung and bone lift the middle frequencies
@@ -90,7 +93,7 @@ def ct_scanner(random: Generator) -> Scanner:
         kernel *= radii < random.uniform(1, 1.4)
     window = kernel * np.sinc(radii * random.uniform(0, 0.65))  # the detector's aperture
     mtf = np.interp(FREQUENCIES, radii, window)
-    told = _estimates(random, SIDE / side, (mtf, mtf), (FREQUENCIES[mtf > 0.02][-1],) * 2)
+    told = _estimates(random, SIDE / side, (mtf, mtf), (FREQUENCIES[mtf > 0.02][-1],) * 2, 0.2)
     radius = np.hypot(*np.indices((side, side))) / side
     scanner = Scanner(
         (side, side),
@@ -99,7 +102,7 @@ def ct_scanner(random: Generator) -> Scanner:
         window=np.interp(radius, radii, window),
         colour=np.interp(radius, radii, kernel) * radius ** random.uniform(0.2, 0.6),
     )
-    return _with_guessed_noise(random, scanner, share=0.92)
+    return _with_guessed_noise(random, scanner, share=0.92, grain=(0.3, 3))
 
 
 def mr_scanner(random: Generator) -> Scanner:
@@ -112,17 +115,18 @@ def mr_scanner(random: Generator) -> Scanner:
         places = (frequencies / share for share in shares)
         return [(at <= 1) * (1 - depth * np.sin(np.pi / 2 * at) ** power) for at in places]
 
-    told = _estimates(random, SIDE / side, tuple(windows(FREQUENCIES)), tuple(shares))
+    told = _estimates(random, SIDE / side, tuple(windows(FREQUENCIES)), tuple(shares), 0.8)
     window = np.outer(*windows(np.arange(side) / side))
     true = (Blur("kspace"),) * 2
     scanner = Scanner((side, side), true, told, window=window, colour=window, rician=True)
-    return _with_guessed_noise(random, scanner, share=0.92)
+    return _with_guessed_noise(random, scanner, share=0.92, grain=(1, 12))
 
 
 def _low_side(random: Generator, usual: dict[int, float], most: float = 8) -> int:
     """For one of the `usual` ratios, each with its share, or else for any up to `most`."""
     ratios = [*usual, _log_uniform(random, 1, most * 1.04)]
-    return round(SIDE / random.choice(ratios, p=[*usual.values(), 1 - sum(usual.values())]))
+    shares = [*usual.values(), 1 - sum(usual.values())]
+    return round(SIDE / float(random.choice(ratios, p=shares)))
 
 
 def _slice_count(random: Generator) -> int:
@@ -155,20 +159,26 @@ def _slice_profile(random: Generator, spacing: float) -> Blur:
 
 
 def _estimates(
-    random: Generator, ratio: float, mtfs: tuple[Doubles, ...], limits: tuple[float, ...]
+    random: Generator,
+    ratio: float,
+    mtfs: tuple[Doubles, ...],
+    limits: tuple[float, ...],
+    noticed: float,
 ) -> tuple[Blur, Blur]:
-    """Gaussians as an estimate would find them: mostly a little too narrow, some cut off."""
-    share = random.uniform(0.7, 1.03) if random.random() < 0.85 else random.uniform(0.45, 1.2)
-    level, cut = random.uniform(0.4, 0.7), random.random() < 0.5
+    """Blurs as the engine would estimate them. It finds a cut-off with the chance `noticed`."""
+    share = random.uniform(0.75, 1.12) if random.random() < 0.8 else random.uniform(0.4, 1.35)
+    anatomy = max(random.uniform(-0.25, 0.45), 0)  # its own width passes for the scanner's
+    level, cut = random.uniform(0.4, 0.7), random.random() < noticed and min(limits) < 0.92
     blurs = []
     for mtf, limit in zip(mtfs, limits, strict=True):
-        known_limit = cut and limit < 0.95
         at = np.flatnonzero((mtf > level) & (0.9 * limit >= FREQUENCIES))[-1]
-        kept = mtf[at] if known_limit else min(mtf[at], 0.75)
-        width = np.sqrt(-2 * np.log(min(kept, 0.97))) / (np.pi * FREQUENCIES[at])
-        sigma = ratio * max(width * share * random.uniform(0.95, 1.05), 0.2)
-        bandwidth = limit * random.uniform(0.96, 1.1) if known_limit else None
-        blurs.append(Blur("gaussian", sigma, bandwidth))
+        kept = min(mtf[at], 0.97 if cut else 0.75)
+        width = np.sqrt(-2 * np.log(kept)) / (np.pi * FREQUENCIES[at])
+        width = max(np.hypot(width * share, anatomy) * random.uniform(0.9, 1.1), BOX)
+        bandwidth = min(limit * random.uniform(0.96, 1.1), 1) if cut else None
+        blurs.append(Blur("gaussian", ratio * width, bandwidth))
+    if not cut and max(blur.sigma for blur in blurs) <= ratio * BOX:
+        return Blur("box"), Blur("box")
     return blurs[0], blurs[1]
 
 
@@ -185,11 +195,13 @@ def _with_known_noise(random: Generator, scanner: Scanner, share: float) -> Scan
     return scanner._replace(colour=colour * np.hypot(down[:, None], across) ** 0.5)
 
 
-def _with_guessed_noise(random: Generator, scanner: Scanner, share: float) -> Scanner:
-    """The estimate is rough, and it also counts the grain that the sharp image had already."""
+def _with_guessed_noise(
+    random: Generator, scanner: Scanner, share: float, grain: tuple[float, float] = (0.3, 10)
+) -> Scanner:
+    """The estimate is rough, and it also counts the `grain` that the sharp image had already."""
     noise = _log_uniform(random, 0.25, 8) if random.random() < share else 0.0
-    grain = _log_uniform(random, 0.1, 2) if random.random() < 0.7 else 0.0
-    told = np.hypot(noise, grain) * np.exp(random.normal(0, 0.25))
+    own = _log_uniform(random, *grain) if random.random() < 0.92 else 0.0
+    told = np.hypot(noise * np.exp(random.normal(0, 0.18)), own)
     return scanner._replace(guessed=True, noise=noise, told_noise=told)
 
 

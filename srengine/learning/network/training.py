@@ -1,7 +1,8 @@
 """Training the network, on a processor or a GPU."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,21 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from srengine.arrays import Floats
+from srengine.errors import InputError
 from srengine.learning.network.model import Convolution, Network
 from srengine.learning.network.muon import Muon
-from srengine.learning.network.patches import Images, draw_patches, vary_patches
-from srengine.learning.network.scanners import Scanner, random_scanner
+from srengine.learning.network.patches import Images, cut_patches, draw_patches, vary_patches
+from srengine.learning.network.scanners import random_scanner
 from srengine.learning.network.simulation import Problems, Scanners, stack
+from srengine.system.files import drafting
 
 ROUND = 1000  # steps with one draw of patches and scanners
 WARM_UP = 200  # steps
 FALLING = 0.8  # the last share of the steps, over which the rate falls to zero
 ADAM_SHARE = 0.25  # of Muon's rate
+SCORED = 256  # patches
+SCANNERS = 768  # in a round
 
 
 def loss(network: Network, problems: Problems, sharp: Tensor) -> Tensor:
@@ -29,31 +35,38 @@ def loss(network: Network, problems: Problems, sharp: Tensor) -> Tensor:
     return 6 * (errors.mean((1, 2, 3)) / baseline**0.75).mean() + 0.03 * local.mean()
 
 
-def gain(
-    network: Network,
-    images: Images,
-    count: int,
-    kind: Callable[[np.random.Generator], Scanner] = random_scanner,
-) -> float:
-    """The mean gain over bicubic in dB, on `count` patches that are the same every time."""
-    device = next(network.parameters()).device.type
-    random = np.random.default_rng(0)
+def prepared(network: Network | None = None) -> Network:
+    """`network`, or else one with the same random weights every time, on the best device."""
+    torch.manual_seed(0)
+    network = network or Network()
+    network.to("cuda" if torch.cuda.is_available() else "cpu")
+    return network
+
+
+def gain(network: Network, images: Sequence[Floats]) -> float:
+    """The mean gain over bicubic in dB, on patches and scanners that are the same every time."""
+    device, random = next(network.parameters()).device.type, np.random.default_rng(0)
+    gains = []
     with torch.random.fork_rng(), torch.no_grad():
         torch.manual_seed(0)
-        sharp = draw_patches(images, count, random, device)
-        scanners = Scanners(*(part.to(device) for part in stack([kind(random) for _ in sharp])))
-        problems = scanners.pose(scanners.acquire(sharp))
-        plain, ours = (
-            ((result - sharp) ** 2).mean((1, 2, 3)) + 1e-6
-            for result in (problems.bicubic, network(problems))
-        )
-    return float(10 * torch.log10(plain / ours).mean())
+        for sharp in cut_patches(images, SCORED, random, device).split(32):
+            scanners = stack([random_scanner(random) for _ in sharp])
+            scanners = Scanners(*(field.to(device) for field in scanners))
+            problems = scanners.pose(scanners.acquire(sharp))
+            plain, ours = (
+                ((result - sharp) ** 2).mean((1, 2, 3)) + 1e-6
+                for result in (problems.bicubic, network(problems))
+            )
+            gains.append(10 * torch.log10(plain / ours))
+    return float(torch.cat(gains).mean())
 
 
 class Training:
     """One run of `steps` steps. All that a step reads stays in place, so a GPU can replay it."""
 
-    def __init__(self, network: Network, images: Images, steps: int, batch: int, rate: float) -> None:
+    def __init__(
+        self, network: Network, images: Images, steps: int, batch: int, rate: float
+    ) -> None:
         self.network, self.steps, self.done = network, steps, 0
         self._images, self._batch, self._peak_rate = images, batch, rate
         self._device = next(network.parameters()).device.type
@@ -86,25 +99,33 @@ class Training:
                     step()
                 yield float(self._loss_sum) / count
 
-    def state(self) -> dict[str, Any]:
-        """A checkpoint, to be taken between rounds."""
-        return {
+    def save(self, checkpoint: Path) -> None:
+        """To be called between rounds."""
+        state = {
             "done": self.done,
             "network": self.network.state_dict(),
             "adam": self._adam.state_dict()["state"],
             "muon": self._muon.momenta,
         }
+        with drafting(checkpoint) as draft:
+            torch.save(state, draft)
 
-    def resume(self, state: dict[str, Any]) -> None:
-        self.done = min(state["done"], self.steps)
-        self.network.load_state_dict(state["network"])
-        self._adam.load_state_dict(self._adam.state_dict() | {"state": state["adam"]})
+    def resume(self, checkpoint: Path) -> None:
+        try:
+            state = torch.load(checkpoint, self._device, weights_only=True)
+            self.done = min(state["done"], self.steps)
+            self.network.load_state_dict(state["network"])
+            self._adam.load_state_dict(self._adam.state_dict() | {"state": state["adam"]})
+            torch._foreach_copy_(self._muon.momenta, state["muon"])
+        except Exception as error:  # PyTorch has no one error for a file that it cannot read
+            raise InputError(f"{checkpoint.name} is not a checkpoint, or is damaged.") from error
         self._adam.param_groups[0]["lr"] = self._adam_rate  # loading has made a copy
-        torch._foreach_copy_(self._muon.momenta, state["muon"])
 
     def _draw_scanners(self, seed: int) -> Scanners:
         random = np.random.default_rng([seed, 1])
-        return stack([random_scanner(random) for _ in range(min(self.steps * self._batch, 768))])
+        return stack(
+            [random_scanner(random) for _ in range(min(self.steps * self._batch, SCANNERS))]
+        )
 
     def _refill(self, scanners: Scanners) -> None:
         torch.manual_seed(self.done + 1)
@@ -131,7 +152,7 @@ class Training:
         self._adam.step()
         self._muon.step(self._rate)
 
-    def _prepared_step(self) -> Callable[[], None]:
+    def _prepared_step(self) -> Any:
         """On a GPU the kernels are so short that launching them one by one would take longer."""
         if not self._on_gpu:
             return self._step
