@@ -111,5 +111,5 @@ def _normalised(planes: Sequence[Pixels], series: Series) -> list[Floats]:
 
 
 def _is_isotropic(series: Series) -> bool:
-    sides = np.linalg.norm(series.geometry.axes, axis=0)
+    sides = np.linalg.norm(series.geometry.affine[:3, :3], axis=0)
     return series.positions is not None and sides.max() <= MOST_ELONGATED * sides.min()
