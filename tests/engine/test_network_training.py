@@ -31,7 +31,7 @@ def train(*words):
 def test_the_file_gives_what_the_training_code_gives(torch, brain, random):
     from srengine.learning.network import export, simulation
 
-    network = export.from_onnx(runtime.SHIPPED.read_bytes())
+    network = export.from_onnx(runtime.SHIPPED.read_bytes()).eval()
     sharp = torch.tensor(brain[:SIDE, :SIDE] / 255)[None, None]
     for scanner in (random_scanner(random) for _ in range(20)):
         batch = simulation.stack([scanner])

@@ -10,6 +10,7 @@ from srengine.learning.network.simulation import Problems
 
 HIDDEN = 128  # numbers that describe the acquisition to the blocks
 CONTRAST = 16  # brings detail on a scale of 0 to 1 to about unit size
+BFLOAT16_PROCESSOR = torch.cpu._is_avx512_bf16_supported()
 
 
 class Convolution(nn.Conv2d):
@@ -76,8 +77,12 @@ class Stage(nn.Module):
         mean = folded.mean(1, keepdim=True)
         detail = folded - functional.avg_pool2d(mean, 3, 1, 1, count_include_pad=False)
         inputs = detail, functional.pixel_unshuffle(change, 2), noise.expand_as(mean)
-        with torch.autocast("cuda", torch.bfloat16, enabled=estimate.is_cuda):
-            fine = self.head(self.entry(CONTRAST * torch.cat(inputs, 1)) + fine, setting)
+        features = CONTRAST * torch.cat(inputs, 1)
+        if self.training:
+            features = features.contiguous(memory_format=torch.channels_last)
+        quick = self.training and (estimate.is_cuda or BFLOAT16_PROCESSOR)
+        with torch.autocast(estimate.device.type, torch.bfloat16, enabled=quick):
+            fine = self.head(self.entry(features) + fine, setting)
             coarse = self.body(self.down(fine) + coarse, setting)
             fine = self.tail(fine + functional.pixel_shuffle(self.up(coarse), 2), setting)
             correction = functional.pixel_shuffle(self.exit(fine), 2)
