@@ -4,6 +4,8 @@ The file is one graph whose input `stage` chooses the stage to run, so that the 
 own data steps in between. Its weights have the names that they have in `Network`.
 """
 
+import logging
+import warnings
 from collections.abc import Iterator, Mapping
 
 import numpy as np
@@ -89,9 +91,11 @@ def from_onnx(contents: bytes) -> Network:
 def _export(module: nn.Module, prefix: str, sides: Mapping[str, object]) -> onnx.GraphProto:
     """`sides` names the inputs and their free sides. All other names get the `prefix`."""
     example = tuple(torch.zeros(SHAPES[name]) for name in sides)
-    graph = torch.onnx.export(
-        module.eval(), example, dynamic_shapes=sides, opset_version=OPSET, verbose=False
-    ).model_proto.graph
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists what else is not installed
+    with warnings.catch_warnings(action="ignore"):
+        graph = torch.onnx.export(
+            module.eval(), example, dynamic_shapes=sides, opset_version=OPSET, verbose=False
+        ).model_proto.graph
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info):
         part.ClearField("metadata_props")  # the exporter's notes hold paths of this computer
     graph = compose.add_prefix_graph(graph, prefix)
