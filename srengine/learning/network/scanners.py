@@ -119,7 +119,7 @@ def mr_scanner(random: Generator) -> Scanner:
     window = np.outer(*windows(np.arange(side) / side))
     true = (Blur("kspace"),) * 2
     scanner = Scanner((side, side), true, told, window=window, colour=window, rician=True)
-    return _with_guessed_noise(random, scanner, share=0.92, grain=(1, 12))
+    return _with_guessed_noise(random, scanner, share=0.92, grain=(0.6, 8))
 
 
 def _low_side(random: Generator, usual: dict[int, float], most: float = 8) -> int:
@@ -166,7 +166,7 @@ def _estimates(
     noticed: float,
 ) -> tuple[Blur, Blur]:
     """Blurs as the engine would estimate them. It finds a cut-off with the chance `noticed`."""
-    share = random.uniform(0.75, 1.12) if random.random() < 0.8 else random.uniform(0.4, 1.35)
+    share = random.uniform(0.75, 1.08) if random.random() < 0.8 else random.uniform(0.4, 1.35)
     anatomy = max(random.uniform(-0.25, 0.45), 0)  # its own width passes for the scanner's
     level, cut = random.uniform(0.4, 0.7), random.random() < noticed and min(limits) < 0.92
     blurs = []
@@ -196,7 +196,7 @@ def _with_known_noise(random: Generator, scanner: Scanner, share: float) -> Scan
 
 
 def _with_guessed_noise(
-    random: Generator, scanner: Scanner, share: float, grain: tuple[float, float] = (0.3, 10)
+    random: Generator, scanner: Scanner, share: float, grain: tuple[float, float] = (0.3, 8)
 ) -> Scanner:
     """The estimate is rough, and it also counts the `grain` that the sharp image had already."""
     noise = _log_uniform(random, 0.25, 8) if random.random() < share else 0.0
