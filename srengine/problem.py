@@ -84,3 +84,5 @@ class Method:
     run: Callable[[Problem, Any], Iterator[Step]] | None = None  # None: interpolation alone
     recipe: Callable[[Degradation, Any], Recipe] | None = None
     presets: Mapping[str, Parameters] = field(default_factory=dict)
+    # In place of `run`: from the image, degradation, padding and parameters straight to the result.
+    direct: Callable[[Pixels, Degradation, float | None, Any], Floats] | None = None

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option("--methods", "names", metavar="A,B,…", help="By default, all of them.")
+@click.option("--methods", "names", metavar="A,B,…", help="Also .onnx files. By default, all.")
 @click.option(
     "--pin",
     "pins",
@@ -38,10 +38,10 @@ def compare(
 ) -> None:
     """Degrade each image, reconstruct it with each method, and print the scores, their means and
     the paired differences. A run that was stopped continues where it was."""
-    from srengine.methods import METHODS
+    from srengine.methods import METHODS, split_names
     from srengine.study.experiments.comparison import Comparison
 
-    chosen = list(METHODS) if names is None else names.replace(",", " ").split()
+    chosen = list(METHODS) if names is None else split_names(names)
     settings = settings_from(chosen, options["settings"], options["preset"])
     for title, text in pins:
         try:
@@ -56,12 +56,13 @@ def compare(
 def settings_from(
     names: Sequence[str], changes: Sequence[str], preset: str | None = None, title: str = ""
 ) -> list["Setting"]:
-    from srengine.methods import METHODS
+    from srengine.methods import find
     from srengine.study.entries import Setting
 
     return [
-        Setting(title or METHODS[name].title, name, METHODS[name].defaults.replace(**values))
+        Setting(title or method.title, method.name, method.defaults.replace(**values))
         for name, values in parse_settings(names, changes, preset).items()
+        for method in [find(name)]
     ]
 
 

@@ -94,7 +94,7 @@ def upscale(
         if edge:
             raise InputError("--edge measures the blur within a slice, and not across slices.")
         degradation = across_slices(series, degradation, slice_spacing)
-    derivation = Derivation(method, estimate(series, degradation), used, deidentify)
+    derivation = Derivation(methods.find(method).name, estimate(series, degradation), used, deidentify)
     if deidentify:
         click.echo(f"Warning: {caution(series)}", err=True)
     if methods.find(method).run:  # interpolation assumes nothing

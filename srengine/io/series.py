@@ -149,7 +149,7 @@ class Derivation:
         described = METHODS[self.method].defaults.describe() if self.method in METHODS else []
         harmless = {each.name for each in described if each.kind is not Path}
         parts = [self.title]
-        if self.method != "bicubic":  # which assumes nothing
+        if self.method not in ("bicubic", "onnx"):  # which assume nothing
             parts = [self._method(), self.degradation.assumption()]
         for name, value in self.parameters.items():
             if name in harmless or not isinstance(value, str | Path):

@@ -1,11 +1,17 @@
 """The methods, in the order in which they are shown: ours, then those of other packages."""
 
-from collections.abc import Iterator, Mapping
+from collections import ChainMap
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from importlib.metadata import entry_points
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TypeAlias
 
+from srengine.arrays import Floats, Pixels
 from srengine.errors import InputError
-from srengine.methods import amdl, asds, bicubic, lowrank, mca, unrolled, yang
+from srengine.methods import amdl, asds, bicubic, lowrank, mca, own, unrolled, yang
+from srengine.methods.own import METHOD as OWN
 from srengine.problem import Method
 
 GROUP = "srengine.methods"
@@ -38,7 +44,8 @@ class _Methods(Mapping[str, Method]):
             try:
                 if not isinstance(method := entry.load(), Method):
                     raise TypeError(f"{entry.value} is not a Method")
-                if any(method.name == m.name or method.title == m.title for m in found.values()):
+                taken = *found.values(), OWN
+                if any(method.name == m.name or method.title == m.title for m in taken):
                     raise ValueError("its name or title is taken")
                 found[method.name] = method
             except Exception as error:  # another package's fault must not take ours down
@@ -48,9 +55,27 @@ class _Methods(Mapping[str, Method]):
 
 METHODS = _Methods()
 
+# METHODS all run as they are. This adds the one that first needs a file from the user.
+WITH_OWN: Mapping[str, Method] = ChainMap({OWN.name: OWN}, METHODS)  # type: ignore[arg-type]
 
-def find(name: str) -> Method:
-    if name not in METHODS:
-        known = f"There is no method {name!r}; the methods are {', '.join(METHODS)}."
-        raise InputError(" ".join([known, *METHODS.failures]))
-    return METHODS[name]
+Named: TypeAlias = str | PathLike[str] | Callable[[Floats], Pixels]
+
+
+def find(method: Named) -> Method:
+    """By its name, or else the user's own: an .onnx file, or a function that enlarges an array."""
+    if callable(method):
+        return own.of_function(method)
+    if own.is_network(name := fspath(method)):
+        return own.of_file(Path(name).expanduser())
+    if name not in WITH_OWN:
+        known = f"There is no method {name!r}; the methods are {', '.join(METHODS)}"
+        raise InputError(" ".join([f"{known}, or an .onnx file.", *METHODS.failures]))
+    return WITH_OWN[name]
+
+
+def split_names(text: str) -> list[str]:
+    """Commas or spaces separate methods, but the path of a network may hold spaces."""
+    names = []
+    for part in map(str.strip, text.split(",")):
+        names += [part] if own.is_network(part) and part.split()[0] not in METHODS else part.split()
+    return names

@@ -26,7 +26,7 @@ class UnrolledParameters(Parameters):
 
 def unrolled(problem: Problem, p: UnrolledParameters) -> Iterator[Step]:
     """Half-quadratic splitting, cut off after a few rounds, with a network as the prior's step."""
-    network, operator = runtime.load(Path(p.weights or runtime.SHIPPED)), problem.acquisition
+    network, operator = runtime.Runtime(Path(p.weights or runtime.SHIPPED)), problem.acquisition
     # The network has learned only images whose first axis is enlarged at least as much.
     order = -1 if operator.scales[0] < operator.scales[1] else 1
     axes = (0, 1)[::order]

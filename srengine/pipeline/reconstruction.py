@@ -28,7 +28,7 @@ PREVIEW_MARGIN = SMALLEST_SIDE - 1  # so that a part of one pixel is enough
 
 def reconstruct(
     low: Pixels,
-    method: str,
+    method: methods.Named,
     degradation: Degradation,
     *,
     padding: float | None = None,
@@ -41,8 +41,10 @@ def reconstruct(
     low : array
         (rows, columns) or (rows, columns, channels), of any real type. With three scales it is a
         volume, (slices, rows, columns), and "bicubic" is a cubic spline.
-    method : str
-        "bicubic", "yang", "mca", "asds", "amdl" (Proposed), "lowrank", or a plug-in's name.
+    method : str, path or callable
+        "bicubic", "yang", "mca", "asds", "amdl" (Proposed), "lowrank", "unrolled", or a plug-in's
+        name. Your own network is the path of an .onnx file, or a function from `low` to its
+        enlargement in the same units; its result is returned as it is.
     degradation : Degradation
         How `low` came about. What it leaves out is estimated from `low`.
     padding : float, optional
@@ -75,7 +77,7 @@ def reconstruct(
 
 def steps(
     low: Pixels,
-    method: str,
+    method: methods.Named,
     degradation: Degradation,
     *,
     padding: float | None = None,
@@ -89,7 +91,7 @@ def steps(
 
 def preview(
     low: Pixels,
-    method: str,
+    method: methods.Named,
     degradation: Degradation,
     part: Part,
     *,
@@ -106,7 +108,7 @@ def preview(
     return each_channel(regridding((rows, columns), image.shape, part, low.shape, shape), image)
 
 
-def result_shape(low: Pixels, method: str, degradation: Degradation) -> Shape:
+def result_shape(low: Pixels, method: methods.Named, degradation: Degradation) -> Shape:
     """The rows and columns of the result, if `method` can take an image of this size."""
     chosen = methods.find(method)
     smallest, size = SMALLEST_SIDE if chosen.run else 1, f"{low.shape[1]}×{low.shape[0]}"
@@ -126,7 +128,7 @@ def result_shape(low: Pixels, method: str, degradation: Degradation) -> Shape:
 
 def _start(
     low: Pixels,
-    method: str,
+    method: methods.Named,
     degradation: Degradation,
     padding: float | None,
     parameters: dict[str, Any],
@@ -134,10 +136,16 @@ def _start(
     examples: Sequence[Pixels] = (),
 ) -> tuple[Iterator[Step], Callable[[Floats], Floats]]:
     """The method's own steps, and what turns one's image into a result."""
+    if (chosen := methods.find(method)).direct:
+        if degradation.axes != 2:
+            raise InputError("Your own network enlarges within the slice; give one or two scales.")
+        p = chosen.defaults.replace(**parameters)
+        result_shape(low := as_image(low), method, degradation)
+        result = chosen.direct(fill_gaps(low)[part], degradation, padding, p)
+        return iter([Step(result, 1.0)]), lambda image: image
     if degradation.axes == 3:
         return _volume_steps(low, method, degradation, padding, parameters), lambda image: image
-    chosen, low = methods.find(method), as_image(low)
-    p = chosen.defaults.replace(**parameters)
+    low, p = as_image(low), chosen.defaults.replace(**parameters)
     result_shape(low, method, degradation)
     low = fill_gaps(low)
     if not (chosen.run and (grey := luma(low)).min() < grey.max()):
@@ -150,7 +158,7 @@ def _start(
 
 def _volume_steps(
     volume: Pixels,
-    method: str,
+    method: methods.Named,
     degradation: Degradation,
     padding: float | None,
     parameters: dict[str, Any],

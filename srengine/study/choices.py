@@ -26,7 +26,7 @@ class Choices:
     extras: Mapping[str, Entry] = field(default_factory=dict)  # pins and supplied images, by panel
 
     def __post_init__(self) -> None:
-        defaults = {name: method.defaults for name, method in registry.METHODS.items()}
+        defaults = {name: method.defaults for name, method in registry.WITH_OWN.items()}
         object.__setattr__(self, "parameters", {**defaults, **self.parameters})
         object.__setattr__(self, "methods", tuple(n for n in defaults if n in self.methods))
 
@@ -136,5 +136,5 @@ def each_table(tables: Mapping[str, Any]) -> dict[str, Any]:
     names = "mode", "methods", "evaluate", "assumed", "enhance"
     parameters = tables.get("parameters", {}).items()
     return {name: tables[name] for name in names if name in tables} | {
-        f"parameters.{name}": values for name, values in parameters if name in registry.METHODS
+        f"parameters.{name}": values for name, values in parameters if name in registry.WITH_OWN
     }

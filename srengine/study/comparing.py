@@ -12,7 +12,7 @@ from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.io import Series
 from srengine.io.npy import as_series
-from srengine.methods import METHODS
+from srengine.methods import METHODS, split_names
 from srengine.study.assumption import Assumption
 from srengine.study.experiments.comparison import Comparison
 from srengine.study.experiments.conditions import Conditions, Scoring
@@ -41,7 +41,7 @@ def compare(
         A path is anything that `read` takes. An array is an image or a stack of them; a last axis
         of 4 or less means channels.
     methods : str or list of str, optional
-        The methods' names. By default, all of them.
+        The methods' names, or paths of .onnx files. By default, all of them.
     degradation : Degradation
         By default ×3 after a Gaussian blur of σ 1.6, without noise.
     assume : str
@@ -76,7 +76,7 @@ def compare(
     38.67
     """
     if isinstance(methods, str):
-        methods = methods.replace(",", " ").split()
+        methods = split_names(methods)
     comparison = Comparison(
         _selection(images, slices),
         list(METHODS if methods is None else methods),

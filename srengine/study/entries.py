@@ -51,7 +51,7 @@ def reference_title(series: Series | None, enhancing: bool) -> str:
 
 def own_title(title: str, others: Iterable[str]) -> str:
     """`title`, numbered if it is among `others` or is that of a standard panel."""
-    fixed = *REFERENCE_TITLES, "LR", *(method.title for method in methods.METHODS.values())
+    fixed = *REFERENCE_TITLES, "LR", *(method.title for method in methods.WITH_OWN.values())
     return distinct(title, (*fixed, *others))
 
 

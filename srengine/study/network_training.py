@@ -51,7 +51,7 @@ def train_network(paths: Sequence[Path], target: Path, plan: Plan) -> Iterator[s
     from srengine.learning.network import export, patches, training
 
     if plan.start:
-        runtime.load(plan.start)  # it says what is wrong with a file
+        runtime.Runtime(plan.start)  # it says what is wrong with a file
     network = training.prepared(export.from_onnx(plan.start.read_bytes()) if plan.start else None)
     scans = read_scans(paths, plan.set_aside)
     groups = [group for group in (scans.slices, scans.planes) if group]

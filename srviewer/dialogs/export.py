@@ -18,7 +18,7 @@ from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.io import Derivation, Series
 from srengine.io.dicom.deidentification import caution
-from srengine.methods import METHODS
+from srengine.methods import METHODS, WITH_OWN
 from srengine.monitor import announce
 from srengine.study.exporting import export_degraded, export_enlarged
 from srengine.system.words import counted
@@ -99,7 +99,7 @@ class ExportDialog(QDialog):
         self._state, self._series, self._exporter = state, series, exporter
         self.method, self.format = QComboBox(), QComboBox()
         for name in state.choices.methods or METHODS:
-            self.method.addItem(METHODS[name].title, name)
+            self.method.addItem(WITH_OWN[name].title, name)
         self.method.setCurrentText(METHODS["amdl"].title)
         count, rows, columns = series.pixels.shape[:3]
         for title, suffix in FORMATS.items():

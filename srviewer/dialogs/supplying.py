@@ -23,6 +23,11 @@ class Supplier:
         if path := QFileDialog.getExistingDirectory(self._parent, "A series of results"):
             self.add_result(Path(path))
 
+    def choose_network(self) -> None:
+        heading, kinds = "A network of your own", "Network (*.onnx)"
+        if path := QFileDialog.getOpenFileName(self._parent, heading, filter=kinds)[0]:
+            self._state.show_network(Path(path))
+
     def choose_pair(self) -> None:
         if path := QFileDialog.getOpenFileName(self._parent, "The low-resolution image")[0]:
             self.pair(Path(path))

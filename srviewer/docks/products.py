@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QVBoxLayout, QWidget
 
 from srengine.arrays import Pixels
 from srengine.display.products import exhibits
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 from srviewer.docks.settings import Settings
 from srviewer.model.state import State
 from srviewer.widgets import theme
@@ -54,7 +54,7 @@ class Products(QWidget):
             return
         method = self._settings.method
         result = self._state.results[method]
-        self.title.setText(METHODS[method].title)
+        self.title.setText(WITH_OWN[method].title)
         self.item.setOpacity(1.0 if result.final else 0.35)
         if result.outcome and not result.final and self._products:
             return

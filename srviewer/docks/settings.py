@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 from srengine.study.choices import Choices
 from srengine.study.setups import Setup
 from srviewer.docks.acquisition import AcquisitionSettings
@@ -79,13 +79,13 @@ class Settings(QWidget):
 
     def _add_methods(self) -> None:
         self._add_heading(Label("Methods", "title"))
-        self.switches = {name: QCheckBox(method.title) for name, method in METHODS.items()}
+        self.switches = {name: QCheckBox(method.title) for name, method in WITH_OWN.items()}
         holder = QWidget()
         grid = QGridLayout(holder)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(3)
         for place, (name, switch) in enumerate(self.switches.items()):
-            switch.setToolTip(f"{METHODS[name].summary}\n{METHODS[name].citation}")
+            switch.setToolTip(f"{WITH_OWN[name].summary}\n{WITH_OWN[name].citation}".strip())
             switch.toggled.connect(partial(self._state.show_method, name))
             grid.addWidget(switch, *divmod(place, 3))
         self.extras = Extras(self._state)
@@ -98,14 +98,14 @@ class Settings(QWidget):
         self.pin_button.clicked.connect(self.pin)
         self.reset_parameters = self._add_heading(
             Label("Parameters", "title"),
-            lambda: self._state.set_parameters(self.method, METHODS[self.method].defaults),
+            lambda: self._state.set_parameters(self.method, WITH_OWN[self.method].defaults),
             self.pin_button,
         )
         self.tuned = QComboBox()
         self.tuned.setAccessibleName("Method to tune")
         self.forms = {
             n: ParameterForm(m.defaults, sliders=m.defaults.values())
-            for n, m in METHODS.items()
+            for n, m in WITH_OWN.items()
             if m.defaults.values()
         }
         pages = QStackedWidget()
@@ -120,7 +120,7 @@ class Settings(QWidget):
             page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
             page.setWidget(form)
             pages.addWidget(page)
-            self.tuned.addItem(METHODS[name].title, name)
+            self.tuned.addItem(WITH_OWN[name].title, name)
         self.tuned.currentIndexChanged.connect(pages.setCurrentIndex)
         self.tuned.activated.connect(self._refresh)
         self.tuned.currentIndexChanged.connect(self.tuned_changed)
@@ -163,4 +163,4 @@ class Settings(QWidget):
             form.show_values(state.parameters[name])
         self.preset.show_for(tuned, state.parameters[tuned])
         self.reset_degradation.setEnabled(state.choices.setup != self._first_setup())
-        self.reset_parameters.setEnabled(state.parameters[tuned] != METHODS[tuned].defaults)
+        self.reset_parameters.setEnabled(state.parameters[tuned] != WITH_OWN[tuned].defaults)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from srengine.degradation import TRIAL_DEFAULT, Degradation
 from srengine.errors import InputError
 from srengine.io import Series
-from srengine.methods import METHODS
+from srengine.methods import METHODS, own
 from srengine.parameters import Parameters
 from srengine.study.assumption import Assumption
 from srengine.study.choices import Choices
@@ -213,6 +213,15 @@ class State(QObject):
     def show_method(self, method: str, shown: bool) -> None:
         others = tuple(name for name in self.choices.methods if name != method)
         self.choose(replace(self.choices, methods=(*others, method) if shown else others))
+
+    def show_network(self, path: Path) -> None:
+        """Give the user's own network a panel. Another that is on show stays, as a pin."""
+        name, choices, file = own.METHOD.name, self.choices, str(path.absolute())
+        before = choices.parameters[name]
+        if name in choices.methods and before.values()["file"] not in ("", file):
+            choices = choices.with_extra(Setting(before.files()["file"].name, name, before))
+        choices = choices.with_parameters(name, before.replace(file=file))
+        self.choose(replace(choices, methods=(*choices.methods, name)))
 
     def set_tracing(self, tracing: bool) -> None:
         self.scheduler.tracing = tracing

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QWidget
 
 from srengine.display.maps import Map
 from srengine.io import Series
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 from srviewer.model.analysis import Analysis
 from srviewer.model.annotations import Rois
 from srviewer.model.state import State
@@ -40,7 +40,7 @@ class PanelGrid(QWidget):
         self.overlay = Overlay(state, view, rois)
         self._parts = view, self.overlay, Pointer(state, view, rois)
         self.panels: dict[str, Panel] = {}
-        for name in (*view.sources, *METHODS):
+        for name in (*view.sources, *WITH_OWN):
             self._add_panel(name)
         self.wipe = Wipe(WipeCanvas(*self._parts), self)
         self.wipe.canvas.double_clicked.connect(view.wiping.reset)
@@ -76,7 +76,7 @@ class PanelGrid(QWidget):
 
     def _add_panel(self, name: str) -> None:
         panel = self.panels[name] = Panel(Canvas(*self._parts), self)
-        panel.title.setToolTip(tip(METHODS[name].summary) if name in METHODS else "")
+        panel.title.setToolTip(tip(WITH_OWN[name].summary) if name in WITH_OWN else "")
         panel.canvas.clicked.connect(partial(self.method_clicked.emit, name))
         panel.canvas.double_clicked.connect(partial(self.toggle_maximised, name))
         panel.canvas.pointed_at.connect(partial(self._take_keys, name))

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPixmap
 
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 from srengine.study.entries import REFERENCE_TITLES
 from srviewer.widgets import theme
 
@@ -25,7 +25,7 @@ def new_plot(name: str) -> pg.PlotWidget:
 
 def colours(titles: Iterable[str]) -> dict[str, str]:
     """A method keeps its colour whatever else is shown."""
-    fixed = ("Original", "LR", *(method.title for method in METHODS.values()))
+    fixed = ("Original", "LR", *(method.title for method in WITH_OWN.values()))
     others = (title for title in titles if title not in REFERENCE_TITLES)
     found = dict(zip(dict.fromkeys([*fixed, *others]), cycle(theme.CURVES)))
     return found | dict.fromkeys(REFERENCE_TITLES, theme.CURVES[0])

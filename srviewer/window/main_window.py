@@ -66,7 +66,13 @@ class MainWindow(QMainWindow):
         self.populated = True
 
     def open(self, paths: Sequence[Path]) -> None:
-        self.publishing.open(paths)
+        """Open scans or a project. An .onnx file among them gets a panel."""
+        from srengine.methods.own import is_network
+
+        for path in filter(is_network, paths):
+            self.state.show_network(path)
+        if others := [path for path in paths if not is_network(path)]:
+            self.publishing.open(others)
 
     def remember(self, paths: Sequence[Path]) -> None:
         """These become the recent files, the latest first."""

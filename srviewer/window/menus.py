@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from srengine.display.maps import Map
 from srengine.io import SAMPLES
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 from srengine.study.conventions import Convention
 from srengine.study.rois import Kind
 from srengine.study.setups import Mode
@@ -180,7 +180,7 @@ class Menus:
         panels = menu.addMenu("&Panels")
         self._actions.add_switch(panels, "Reference", view.sources["original"], "Alt+1")
         self._actions.add_switch(panels, "LR", view.sources["low"], "Alt+2", when=evaluating)
-        for number, (name, method) in enumerate(METHODS.items(), start=3):
+        for number, (name, method) in enumerate(WITH_OWN.items(), start=3):
             self._actions.add_check(
                 panels,
                 method.title.replace("&", "&&"),
@@ -191,6 +191,7 @@ class Menus:
             )
         self._actions.add(menu, "P&in Parameters as a Panel", self._window.settings.pin, "Ctrl+P")
         supplier, bring = self._window.supplier, menu.addMenu("&Bring Your Own")
+        self._actions.add(bring, "&Network…", supplier.choose_network)
         self._actions.add(
             bring, "&Result…", supplier.choose_results, "Ctrl+I", when=lambda: state.trial
         )

@@ -55,9 +55,9 @@ def test_either_axis_may_be_the_thick_one(brain):
     assert np.allclose(result, reconstruct(low, "unrolled", THICK), atol=0.01)
 
 
-def test_bands_leave_no_seams(brain, monkeypatch):
+def test_tiles_leave_no_seams(brain, monkeypatch):
     whole = reconstruct(PAPER.apply(brain), "unrolled", PAPER)
-    monkeypatch.setattr(runtime, "BAND", 7)
+    monkeypatch.setattr(runtime, "TILE", (7, 9))
     assert np.allclose(reconstruct(PAPER.apply(brain), "unrolled", PAPER), whole, atol=1e-3)
 
 
@@ -112,11 +112,11 @@ MARKED = b"".join(
     ("contents", "message"),
     [
         (None, "The network mine.onnx cannot be read"),
-        (b"", "mine.onnx is not a network file, or it is damaged"),
-        (runtime.SHIPPED.read_bytes()[:100_000], "is not a network file, or it is damaged"),
+        (b"", "mine.onnx is not an ONNX file, or it is damaged"),
+        (runtime.SHIPPED.read_bytes()[:100_000], "is not an ONNX file, or it is damaged"),
         (constant_model(INSIDE), "mine.onnx was not made by this version of"),
         (constant_model(INSIDE, MARKED), "mine.onnx cannot be run"),
-        (constant_model(OUTSIDE, MARKED), "mine.onnx refers to other files"),
+        (constant_model(OUTSIDE, MARKED), "mine.onnx keeps weights in other files"),
     ],
     ids=["missing", "empty", "cut short", "foreign", "other inputs", "external data"],
 )

@@ -33,7 +33,7 @@ SHAPES = {  # of the inputs with which the exporter traces
 
 
 class _ChannelsLast(Stage):
-    """A stage whose features have their channels last, so that a band of rows is contiguous."""
+    """A stage whose features have their channels last, so that a tile of them is quick to copy."""
 
     def forward(
         self,
@@ -78,7 +78,7 @@ def to_onnx(network: Network) -> bytes:
 
 
 def from_onnx(contents: bytes) -> Network:
-    """The inverse of `to_onnx`, for a file that `runtime.load` has accepted."""
+    """The inverse of `to_onnx`, for a file that `Runtime` has accepted."""
     network, graphs = Network(), _graphs(onnx.load_from_string(contents).graph)
     stored = {tensor.name: tensor for graph in graphs for tensor in graph.initializer}
     if not stored.keys() >= network.state_dict().keys():

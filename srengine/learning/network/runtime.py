@@ -1,13 +1,14 @@
 """Running a network file with onnxruntime, one stage at a time."""
 
-import os
-from functools import lru_cache
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from srengine.arrays import Floats
+from srengine.compute.onnx_files import open_session
 from srengine.compute.parallel import spans, spread
 from srengine.errors import InputError
 from srengine.learning.network.conditions import CONDITIONS
@@ -15,13 +16,12 @@ from srengine.system.files import RESOURCES
 
 SHIPPED = RESOURCES / "networks" / "unrolled.onnx"
 MARK = {"srengine": "unrolled 1"}  # in the file's metadata
-MOST_BYTES = 50_000_000
 
 STAGES = 4
 FINE, COARSE = 32, 64  # features for each 2×2 and each 4×4 pixels
 CELL = 4  # the network takes images whose sides are multiples of this
 REACH = 5  # how many cells away a stage can see
-BAND = 64  # the most rows of cells that one thread takes at a time
+TILE = 64, 128  # the most rows and columns of cells that one thread takes at a time
 
 
 class Features(NamedTuple):
@@ -40,26 +40,11 @@ class Features(NamedTuple):
 class Runtime:
     """A loaded network. Images and noise are on a scale of 0 to 1."""
 
-    def __init__(self, contents: bytes, name: str) -> None:
-        if b"location" in contents:  # the key by which a tensor names the file that holds it
-            raise InputError(f"{name} refers to other files, and a network must be one file.")
-        # Unless it is told so before it starts, onnxruntime reports its use to its makers.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the engine's own threads share out the bands
-        options.log_severity_level = 4
-        self._name = name
-        try:
-            self._session = onnxruntime.InferenceSession(
-                contents, options, ["CPUExecutionProvider"], enable_fallback=False
-            )
-        except Exception as error:  # onnxruntime's errors have no common base
-            raise InputError(f"{name} is not a network file, or it is damaged.") from error
+    def __init__(self, path: Path) -> None:
+        # The engine's own threads share out the tiles.
+        self._session, self._name = open_session(path, threads=1), path.name
         if not MARK.items() <= self._session.get_modelmeta().custom_metadata_map.items():
-            raise InputError(f"{name} was not made by this version of `srengine train-network`.")
+            raise InputError(f"{path.name} was not made by this version of srengine train-network.")
 
     def dampings(self, conditions: Floats, noise: float) -> list[float]:
         """Of the data steps before each stage, and of the one after the last."""
@@ -79,20 +64,22 @@ class Runtime:
         """One stage's better `estimate`, given the `change` that the data step has made to it."""
         padding = [(0, -side % CELL) for side in estimate.shape]
         inputs = [*(np.pad(image, padding, "symmetric") for image in (estimate, change)), *features]
-        outputs, cells = [np.empty_like(each) for each in (inputs[0], *features)], len(inputs[-1])
+        outputs, cells = [np.empty_like(each) for each in (inputs[0], *features)], inputs[-1].shape
 
-        def rows(array: Floats, total: int, start: int, stop: int) -> Floats:
-            return array[start * len(array) // total : stop * len(array) // total]
+        def fill(core: tuple[slice, ...]) -> None:
+            tile = [
+                slice(max(span.start - REACH, 0), min(span.stop + REACH, count))
+                for span, count in zip(core, cells, strict=False)
+            ]
+            within = [
+                slice(span.start - around.start, span.stop - around.start)
+                for span, around in zip(core, tile, strict=True)
+            ]
+            _, *parts = self._run(stage, conditions, noise, *_cut(inputs, tile))
+            for output, part in zip(_cut(outputs, core), _cut(parts, within), strict=True):
+                output[...] = part
 
-        def fill(band: slice) -> None:
-            start, stop = max(band.start - REACH, 0), min(band.stop + REACH, cells)
-            given = (rows(each, cells, start, stop) for each in inputs)
-            _, *parts = self._run(stage, conditions, noise, *given)
-            for output, part in zip(outputs, parts, strict=True):
-                core = rows(part, stop - start, band.start - start, band.stop - start)
-                rows(output, cells, band.start, band.stop)[...] = core
-
-        spread(fill, spans(cells, BAND))
+        spread(fill, product(*map(spans, cells, TILE)))
         return outputs[0][: len(estimate), : estimate.shape[1]], Features(*outputs[1:])
 
     def _run(self, stage: int, conditions: Floats, noise: float, *arrays: Floats) -> list[Floats]:
@@ -117,17 +104,10 @@ class Runtime:
         return outputs
 
 
-def load(path: Path) -> Runtime:
-    """The network in the file, which is read again only when it has changed."""
-    try:
-        status = path.stat()
-        if not path.is_file() or status.st_size > MOST_BYTES:
-            raise InputError(f"{path.name} is not a network file, or it is damaged.")
-        return _load(path.absolute(), status.st_mtime_ns, status.st_size)
-    except OSError as error:
-        raise InputError(f"The network {path.name} cannot be read: {error.strerror}.") from error
-
-
-@lru_cache(maxsize=2)
-def _load(path: Path, modified: int, size: int) -> Runtime:
-    return Runtime(path.read_bytes(), path.name)
+def _cut(arrays: Sequence[Floats], cells: Sequence[slice]) -> list[Floats]:
+    """The same `cells` of some images, and then of the fine and the coarse features."""
+    sides = [*[CELL] * (len(arrays) - 2), 2, 1]
+    return [
+        array[tuple(slice(side * span.start, side * span.stop) for span in cells)]
+        for array, side in zip(arrays, sides, strict=True)
+    ]

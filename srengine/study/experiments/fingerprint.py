@@ -29,7 +29,8 @@ def fingerprint(name: str) -> Fingerprint:
     method = methods.find(name)
     parts = filter(None, (method.run, method.recipe, type(method.defaults)))
     packages = [_files(package) for package in sorted({"srengine", *map(_package, parts)})]
-    shipped = [sorted((RESOURCES / each).iterdir()) for each in ("dictionaries", "photographs")]
+    learned = "dictionaries", "networks", "photographs"
+    shipped = [sorted((RESOURCES / each).iterdir()) for each in learned]
     digest, in_doubt = xxh3_128(__version__.encode()), not all(packages)
     for file in (file for files in packages + shipped for file in files):
         for block in _blocks(file):

@@ -11,7 +11,7 @@ import msgspec
 from srengine.display.maps import Map
 from srengine.errors import InputError
 from srengine.io import join, read
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 from srengine.study.choices import Choices, each_table
 from srengine.study.entries import Entry, Setting, own_title
 from srengine.study.publishing.document import (
@@ -96,7 +96,7 @@ class _Reader:
             else f"{document.program or 'SRViewer'}, format {document.format}",
         )
         changed = ", ".join(dict.fromkeys(self._changed))
-        unknown = ", ".join(name for name in document.parameters if name not in METHODS)
+        unknown = ", ".join(name for name in document.parameters if name not in WITH_OWN)
         return Reopened(
             project,
             changed and f"{changed} changed after {self._path.name} was saved.",
@@ -110,7 +110,7 @@ class _Reader:
         document = self._document
         pinned = (panel.method for panel in document.panels if isinstance(panel, Pin))
         for name in (*document.methods, *pinned):
-            if name not in METHODS:
+            if name not in WITH_OWN:
                 raise InputError(
                     f"{self._path.name} uses the method {name!r}, which is not installed; "
                     "install the package that provides it."
@@ -174,7 +174,7 @@ class _Reader:
         if isinstance(panel, Images):
             return self._supplied(panel)
         with self._reading("panels"):
-            parameters = METHODS[panel.method].defaults.parsed(panel.parameters)
+            parameters = WITH_OWN[panel.method].defaults.parsed(panel.parameters)
         return Setting(panel.title, panel.method, parameters)
 
     def _supplied(self, images: Images) -> Supplied:
