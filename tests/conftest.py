@@ -59,3 +59,19 @@ def brain(sample):
 @pytest.fixture
 def random():
     return np.random.default_rng(0)
+
+
+@pytest.fixture
+def network(tmp_path):
+    """network(body, takes, name) writes an ONNX model from x to y, in ONNX's text syntax."""
+    import onnx
+
+    def write(body="y = Resize(x, , double)", takes="float[1, 1, h, w] x", name="mine.onnx"):
+        model = onnx.parser.parse_model(f"""
+            <ir_version: 8, opset_import: ["" : 17, "mine" : 1]> g ({takes}) => (float[] y)
+            <float[4] double = {{1, 1, 2, 2}}> {{ {body} }}""")
+        model.graph.output[0].ClearField("type")  # it is whatever comes out
+        onnx.save(model, tmp_path / name)
+        return tmp_path / name
+
+    return write

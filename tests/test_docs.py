@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from srengine.methods import METHODS
+from srengine.methods import WITH_OWN
 
 ROOT = Path(__file__).parents[1]
 INHERITS = {"asds": ["solver"], "amdl": ["solver"], "lowrank": ["amdl", "solver"]}
@@ -16,10 +16,10 @@ def row(described, value):
     return f"| {name} | {described.format(value)} | {described.help} |"
 
 
-@pytest.mark.parametrize("name", [name for name in METHODS if METHODS[name].run])
+@pytest.mark.parametrize("name", [name for name in WITH_OWN if name != "bicubic"])
 def test_each_parameter_is_documented_with_its_default(name):
     pages = [ROOT / "docs" / "methods" / f"{page}.md" for page in (name, *INHERITS.get(name, []))]
-    text, defaults = "".join(page.read_text("utf-8") for page in pages), METHODS[name].defaults
+    text, defaults = "".join(page.read_text("utf-8") for page in pages), WITH_OWN[name].defaults
     rows = [row(described, getattr(defaults, described.name)) for described in defaults.describe()]
     assert [each for each in rows if each not in text] == []
 

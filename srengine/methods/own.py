@@ -19,7 +19,7 @@ from srengine.problem import Method
 SUFFIX = ".onnx"
 ANY = (-1e9, 1e9)
 OVERSHOOT = 40  # by which blur and noise may take an 8-bit picture beyond 0 to 255
-# Networks for luma are trained on the Y of YCbCr, which spans 16 to 235. This is its 0 and its 255.
+# Networks for luma learn the Y of YCbCr, which spans 16 to 235. These are its 0 and its 255.
 YCBCR = -16 * 255 / 219, 239 * 255 / 219
 
 

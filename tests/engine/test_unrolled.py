@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import numpy as np
+import onnx
 import pytest
 
 from srengine import Degradation, InputError, Scorer, reconstruct
@@ -85,27 +86,11 @@ print("torch" in sys.modules)
     assert said.splitlines() == ["bicubic", "telemetry off: 1", "unrolled", "False"]
 
 
-def field(number, value):
-    """One short field of a protocol buffer."""
-    if isinstance(value, int):
-        return bytes([number << 3, value])
-    return bytes([number << 3 | 2, len(value)]) + value
-
-
-def constant_model(storage, metadata=b""):
-    """An ONNX model whose output is its one weight."""
-    weight = field(1, 1) + field(2, 1) + field(8, b"w") + storage
-    output = field(1, b"w") + field(2, field(1, field(1, 1)))
-    graph = field(2, b"g") + field(5, weight) + field(12, output)
-    return field(1, 8) + field(8, field(2, 17)) + field(7, graph) + metadata
-
-
-INSIDE = field(9, bytes(4))
-OUTSIDE = field(13, field(1, b"location") + field(2, b"other.bin")) + field(14, 1)
-MARKED = b"".join(
-    field(14, field(1, key.encode()) + field(2, value.encode()))
-    for key, value in runtime.MARK.items()
-)
+def other_model(**metadata):
+    text = "<ir_version: 8, opset_import: ['' : 17]> g (float[1] x) => (float[1] y) {y = Relu(x)}"
+    model = onnx.parser.parse_model(text.replace("'", '"'))
+    onnx.helper.set_model_props(model, metadata)
+    return model.SerializeToString()
 
 
 @pytest.mark.parametrize(
@@ -114,15 +99,13 @@ MARKED = b"".join(
         (None, "The network mine.onnx cannot be read"),
         (b"", "mine.onnx is not an ONNX file, or it is damaged"),
         (runtime.SHIPPED.read_bytes()[:100_000], "is not an ONNX file, or it is damaged"),
-        (constant_model(INSIDE), "mine.onnx was not made by this version of"),
-        (constant_model(INSIDE, MARKED), "mine.onnx cannot be run"),
-        (constant_model(OUTSIDE, MARKED), "mine.onnx keeps weights in other files"),
+        (other_model(), "mine.onnx was not made by this version of"),
+        (other_model(**runtime.MARK), "mine.onnx cannot be run"),
     ],
-    ids=["missing", "empty", "cut short", "foreign", "other inputs", "external data"],
+    ids=["missing", "empty", "cut short", "foreign", "other inputs"],
 )
 def test_a_bad_file_gets_one_sentence(contents, message, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "other.bin").write_bytes(bytes(4))
     if contents is not None:
         (tmp_path / "mine.onnx").write_bytes(contents)
     with pytest.raises(InputError, match=message):

@@ -153,6 +153,30 @@ def test_a_file_opens_by_drop_and_by_menu(window, settle, tmp_path, brain, monke
     assert window.grid.panels["amdl"].canvas.item.image.shape == brain.T.shape
 
 
+def test_a_dropped_network_gets_a_panel_that_a_project_keeps(
+    window, new_window, user, settle, network, tmp_path, qtbot
+):
+    drop(window, network(name="first.onnx"))
+    drop(window, network("y = Identity(x)", name="second.onnx"))
+    window.state.set_degradation(window.state.degradation.replace(scale=2))
+    settle(window)
+    assert user.titles()[-2:] == ["Own network", "first.onnx"]
+    results = window.state.complete().results
+    repeated = window.state.trial.low.repeat(2, axis=0).repeat(2, axis=1)
+    assert np.allclose(results["first.onnx"].image, repeated, atol=1e-3)
+    assert np.allclose(results["Own network"].image, results["Bicubic"].image, atol=1e-3)
+
+    window.publishing.projects.save_to(project := tmp_path / "work.srproj")
+    qtbot.waitUntil(project.exists)
+    assert 'file = "first.onnx"' in project.read_text("utf-8")
+    (other := new_window()).open([project])
+    qtbot.waitUntil(lambda: other.state.trial is not None)
+    settle(other)
+    assert np.array_equal(
+        other.state.complete().results["first.onnx"].image, results["first.onnx"].image
+    )
+
+
 @pytest.mark.parametrize(("name", "cause"), [("notes.txt", "notes.txt"), ("tiny.png", "at least")])
 def test_an_unusable_file_leaves_what_was_open(window, settle, tmp_path, name, cause):
     (tmp_path / "notes.txt").write_text("words")
