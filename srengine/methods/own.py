@@ -40,8 +40,11 @@ class OwnParameters(Parameters):
         "In the image's units. With auto, it is an 8-bit picture's own, or the highest value.",
         bounds=ANY,
     )
-    network_black: float = parameter(
-        0.0, "Network's black", "The value that the network takes and gives for black.", bounds=ANY
+    network_black: float | None = parameter(
+        None,
+        "Network's black",
+        "What the network takes and gives for black. With auto, it is 0.",
+        bounds=ANY,
     )
     network_white: float | None = parameter(
         None,
@@ -91,11 +94,12 @@ def _mapping(
         least, most = YCBCR if is_colour(image) and network.channels == 1 else (0, 255)
     black = least if p.black is None else p.black
     white = (most if most > black else black + 1) if p.white is None else p.white
+    floor = p.network_black or 0
     peak = (255 if network.dtype == np.uint8 else 1) if p.network_white is None else p.network_white
-    if white <= black or peak <= p.network_black:
+    if white <= black or peak <= floor:
         raise InputError("White must be above black, both for the image and for the network.")
-    gain = (peak - p.network_black) / (white - black)
-    return np.float32(gain), np.float32(p.network_black - gain * black)
+    gain = (peak - floor) / (white - black)
+    return np.float32(gain), np.float32(floor - gain * black)
 
 
 METHOD = Method(
