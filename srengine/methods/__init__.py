@@ -67,10 +67,12 @@ def find(method: Named) -> Method:
         return own.of_function(method)
     if own.is_network(name := fspath(method)):
         return own.of_file(Path(name).expanduser())
-    if name not in WITH_OWN:
+    if name == OWN.name:
+        return OWN
+    if name not in METHODS:
         known = f"There is no method {name!r}; the methods are {', '.join(METHODS)}"
         raise InputError(" ".join([f"{known}, or an .onnx file.", *METHODS.failures]))
-    return WITH_OWN[name]
+    return METHODS[name]
 
 
 def split_names(text: str) -> list[str]:

@@ -42,7 +42,8 @@ def test_any_choice_of_panels_fills_the_window(room, user, settle):
     for name in METHODS:
         room.state.show_method(name, True)
     for keys, count in [
-        ((), 8),
+        ((), 9),
+        (("Alt+9",), 8),
         (("Alt+1", "Alt+2"), 6),
         (("Alt+3", "Alt+4", "Alt+5", "Alt+6"), 2),
     ]:

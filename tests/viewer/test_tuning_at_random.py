@@ -59,4 +59,4 @@ def test_three_hundred_random_actions(room, user, settle, random, volume):
     assert all(state.results[name].final for name in state.entries)
     for name, slider in form.sliders.items():
         assert slider.stops[slider.value()] == getattr(state.parameters["amdl"], name)
-    assert len(room.grid.panels) == len(room.view.sources) + 6 + 2  # those of pins are used again
+    assert len(room.grid.panels) == len(room.view.sources) + 8 + 2  # those of pins are used again
