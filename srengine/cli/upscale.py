@@ -78,7 +78,8 @@ def upscale(
     from srengine.study.trial import Original
 
     parameters = parse_settings([method], settings, preset)[method]
-    used = methods.find(method).defaults.replace(**parameters).values()
+    chosen = methods.find(method)
+    used = chosen.defaults.replace(**parameters).values()
     if isotropic and slice_spacing:
         raise InputError("Give either --isotropic or --slice-spacing.")
     reslicing = isotropic or slice_spacing
@@ -94,10 +95,10 @@ def upscale(
         if edge:
             raise InputError("--edge measures the blur within a slice, and not across slices.")
         degradation = across_slices(series, degradation, slice_spacing)
-    derivation = Derivation(methods.find(method).name, estimate(series, degradation), used, deidentify)
+    derivation = Derivation(chosen.name, estimate(series, degradation), used, deidentify)
     if deidentify:
         click.echo(f"Warning: {caution(series)}", err=True)
-    if methods.find(method).run:  # interpolation assumes nothing
+    if chosen.run:  # interpolation assumes nothing
         click.echo(f"{derivation.degradation.assumption()}.")
     count *= 1 + len(later)
     with click.progressbar(
