@@ -40,9 +40,9 @@ def test_one_network_serves_every_ratio_and_agrees_with_the_data(degradation, sa
 
 
 @pytest.mark.parametrize("degradation", [PAPER, PAPER.replace(noise=5), THICK], ids=str)
-def test_it_leads_the_best_classical_method(degradation, sample):
+def test_it_beats_the_papers_method(degradation, sample):
     truth = sample("Head MR")
-    assert psnr(truth, "unrolled", degradation) > psnr(truth, "lowrank", degradation)
+    assert psnr(truth, "unrolled", degradation) > psnr(truth, "amdl", degradation)
 
 
 def test_it_makes_use_of_the_noise_level(brain):
