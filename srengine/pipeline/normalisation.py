@@ -13,7 +13,7 @@ from srengine.imaging.outliers import enlarge_outliers, without_metal, without_p
 from srengine.imaging.resampling import resize
 from srengine.learning.store import fetch
 from srengine.parameters import Parameters
-from srengine.pipeline.estimation import filled_in
+from srengine.pipeline.estimation import filled_in, measure
 from srengine.pipeline.safeguards import Safeguards
 from srengine.problem import LearningParameters, Method, Problem
 from srengine.reuse import reusable
@@ -65,6 +65,7 @@ class Normalisation:
         part: Part,
         examples: Sequence[Pixels] = (),
     ) -> None:
+        of_a_series = degradation.complete and not examples
         degradation = filled_in(degradation, low, padding)
         # A stated acquisition holds for metal too. In a real scan, metal is clipped and fits none.
         stated = not degradation.estimated
@@ -86,8 +87,10 @@ class Normalisation:
 
         self._sharpness, self._safeguards = degradation.sharpness, None
         if not stated:
-            grain = degradation.grain * to_scale
-            self._safeguards = Safeguards(scaled, acquisition, grain, degradation)
+            grain = degradation.grain
+            if of_a_series:  # a slice through the skull base or the shoulders is noisier than most
+                grain = max(grain, measure([low], padding).grain)
+            self._safeguards = Safeguards(scaled, acquisition, grain * to_scale, degradation)
 
         # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
         self._rest = interpolate(low[part], degradation)

@@ -53,9 +53,10 @@ def test_unknown_blur_and_noise_are_no_worse_than_bicubic(method, blur, noise, s
 
 @pytest.fixture(scope="module")
 def grainy():
-    """Tissue around a bone, with a soft kernel's blur and grain; and where its result is flat."""
+    """Tissue, bone and air with a soft kernel's blur and grain; and where the result is flat."""
     radius = RADIUS[50:130, 50:130] / 2
     fine = np.kron(np.where(np.roll(radius, (22, 22), (0, 1)) < 7, 1400.0, 35), np.ones((2, 2)))
+    fine[:40, 120:] = -1000
     scanner = Degradation(2, "gaussian", sigma=1.8, noise=4, noise_kind="coloured")
     return scanner.apply(fine), np.s_[8:72, 8:72]
 
@@ -67,6 +68,13 @@ def test_edges_get_steeper_and_the_grain_stays_as_it_is(method, grainy):
     assert np.hypot(*np.gradient(ours)).max() > 1.15 * np.hypot(*np.gradient(plain)).max()
     assert (ours - plain)[flat].std() < 0.15 * plain[flat].std()  # so there is no herringbone
     assert abs((ours - plain)[flat].mean()) < 0.1
+
+
+def test_a_slice_that_is_noisier_than_its_series_keeps_its_grain(grainy):
+    scan, flat = grainy
+    of_calmer_slices = estimate(35 + (scan - 35) / 4)
+    ours, plain = (reconstruct(scan, name, of_calmer_slices) for name in ("amdl", "bicubic"))
+    assert (ours - plain)[flat].std() < 0.15 * plain[flat].std()
 
 
 @learned_methods
@@ -115,6 +123,7 @@ def test_the_two_controls_do_not_run_the_method_again(grainy):
 
 def test_denoising_is_asked_for_and_the_map_shows_what_it_took(grainy):
     scan, flat = grainy
+    scan = scan + np.random.default_rng(0).normal(0, 10, scan.shape)  # no blur explains this
     results = [reconstruct(scan, "amdl", Degradation(denoising=share)) for share in (0, 0.5, 1)]
     grain = [each[flat].std() for each in results]
     assert grain[0] > grain[1] > grain[2]
