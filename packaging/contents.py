@@ -54,9 +54,9 @@ UNUSED_FILES = (
     "pydicom/data/charset_files/*",
     "pyqtgraph/icons/peegee/*",
     "*/opengl32sw.dll",
-    # onnxruntime's Python module holds all of it. These serve C programs and other processors.
-    "*libonnxruntime*",
-    "onnxruntime/capi/onnxruntime*.dll",
+    # onnxruntime's Python module holds all of it. This copy serves programs in C.
+    "*libonnxruntime.*",
+    "onnxruntime/capi/onnxruntime.dll",
     # Windows has these.
     "api-ms-win-*.dll",
     "ucrtbase.dll",
