@@ -13,7 +13,7 @@ SECRET = "Doe^Jane"
 
 @pytest.fixture
 def upscale(tmp_path, monkeypatch):
-    def export_enlarged(*arguments):
+    def export_enlarged(*arguments, **options):
         try:
             (tmp_path / SECRET / "scan.dcm").read_bytes()
         except OSError as error:

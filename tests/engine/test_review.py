@@ -88,7 +88,7 @@ def test_the_width_of_a_gaussian_edge_is_2_563_sigma(ends):
     trial = Trial(original(edge(3), spacing=(2, 0.5)), Degradation(scale=2))
     layers = {"sharp": trial.reference, "soft": Layer(edge(6)), "flat": Layer(0 * edge(1))}
     layers["coarse"] = Layer(ndimage.zoom(edge(6), 0.5, order=1, grid_mode=True, mode="nearest"), 2)
-    table, distances, _ = measure(Roi(Kind.LINE, *ends), trial, layers, {}, None)
+    table, distances, *_ = measure(Roi(Kind.LINE, *ends), trial, layers, {}, None)
     assert distances[-1] == pytest.approx(50)  # 30 mm across and 40 down
     widths = np.array([3, 6, np.nan, 6]) * 2.563 * 50 / 60
     assert [row[1] for row in table.rows] == pytest.approx(widths, rel=0.03, nan_ok=True)
