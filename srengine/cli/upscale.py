@@ -22,7 +22,7 @@ from srengine.errors import InputError
 @click.command()
 @click.argument("source", metavar="IN", type=Path)
 @click.argument("target", metavar="OUT")
-@click.option("--method", default="amdl", show_default=True)
+@click.option("--method", show_default="unrolled, or amdl with --set or --preset")
 @degradation_options(
     Degradation(), (*BLUR, "noise", "noise_kind", "seed", "sharpness", "denoising")
 )
@@ -50,7 +50,7 @@ from srengine.errors import InputError
 def upscale(
     source: Path,
     target: str,
-    method: str,
+    method: str | None,
     preset: str | None,
     settings: list[str],
     number: int | None,
@@ -77,6 +77,7 @@ def upscale(
     from srengine.study.reslicing import across_slices
     from srengine.study.trial import Original
 
+    method = method or ("amdl" if settings or preset else "unrolled")  # a network has no tuning
     parameters = parse_settings([method], settings, preset)[method]
     chosen = methods.find(method)
     used = chosen.defaults.replace(**parameters).values()

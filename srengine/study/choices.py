@@ -15,13 +15,16 @@ from srengine.study.protocols import DEFAULT_PROTOCOL
 from srengine.study.setups import Mode, Setup
 from srengine.study.supplied import Supplied
 
+PAPER_PANELS = ("bicubic", "asds", "yang", "amdl")
+DEFAULT_PANELS = {Mode.EVALUATE: PAPER_PANELS, Mode.ENHANCE: (*PAPER_PANELS, "unrolled")}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
     mode: Mode = Mode.EVALUATE
     evaluate: Setup = Setup(protocol=DEFAULT_PROTOCOL)
     enhance: Setup = Setup(Degradation(), mode=Mode.ENHANCE)
-    methods: tuple[str, ...] = ("bicubic", "asds", "yang", "amdl")  # those that have a panel
+    methods: tuple[str, ...] = PAPER_PANELS  # those that have a panel
     parameters: Mapping[str, Parameters] = field(default_factory=dict)  # filled with the defaults
     extras: Mapping[str, Entry] = field(default_factory=dict)  # pins and supplied images, by panel
 
@@ -50,6 +53,11 @@ class Choices:
             for name, entry in self.extras.items()
             if isinstance(entry, Setting) or (on and entry.covers(*on))
         }
+
+    def with_mode(self, mode: Mode) -> Self:
+        """A copy in that mode, with its default panels unless the user has chosen others."""
+        untouched = self.methods == DEFAULT_PANELS[self.mode]
+        return replace(self, mode=mode, methods=DEFAULT_PANELS[mode] if untouched else self.methods)
 
     def with_setup(self, setup: Setup) -> Self:
         """A copy in which `setup` replaces the one of its mode."""

@@ -100,7 +100,8 @@ class ExportDialog(QDialog):
         self.method, self.format = QComboBox(), QComboBox()
         for name in state.choices.methods or METHODS:
             self.method.addItem(WITH_OWN[name].title, name)
-        self.method.setCurrentText(METHODS["amdl"].title)
+        for preferred in ("amdl", "unrolled"):  # the last of these that has a panel
+            self.method.setCurrentText(METHODS[preferred].title)
         count, rows, columns = series.pixels.shape[:3]
         for title, suffix in FORMATS.items():
             if count == 1 or suffix != ".png":

@@ -188,7 +188,7 @@ class State(QObject):
         self._prepare()
 
     def set_mode(self, mode: Mode) -> None:
-        self.choose(replace(self.choices, mode=mode))
+        self.choose(self.choices.with_mode(mode))
 
     def set_degradation(self, degradation: Degradation) -> None:
         if degradation != self.degradation:

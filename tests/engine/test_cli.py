@@ -33,6 +33,15 @@ def test_upscale_equals_the_api(scan, tmp_path):
     assert np.abs(np.asarray(Image.open(tmp_path / "out.png")) - expected.clip(0)).max() <= 0.5
 
 
+def test_upscale_uses_the_network_unless_there_are_parameters_to_set(scan, tmp_path):
+    low = np.asarray(Image.open(scan))
+    for method, parameters in (("unrolled", {}), ("amdl", {"iterations": 3})):
+        options = [f"--set={name}={value}" for name, value in parameters.items()]
+        assert run("upscale", scan, out := tmp_path / f"{method}.npy", *options).exit_code == 0
+        expected = srengine.reconstruct(low, method, srengine.Degradation(), **parameters)
+        assert np.array_equal(np.load(out), expected)
+
+
 def test_upscale_never_overwrites_its_input(scan):
     before = scan.read_bytes()
     assert run("upscale", scan, scan).exit_code == 1

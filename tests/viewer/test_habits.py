@@ -93,6 +93,17 @@ def test_the_first_releases_unknown_acquisition_becomes_estimated(empty, setting
     assert choices.parameters["mca"].stride == 1
 
 
+def test_enhancing_adds_the_network_unless_the_panels_were_chosen(empty):
+    paper = empty.state.choices.methods
+    empty.menus.actions["Enhance"].trigger()
+    assert empty.state.choices.methods == (*paper, "unrolled")
+    empty.menus.actions["Evaluate"].trigger()
+    assert empty.state.choices.methods == paper
+    empty.state.show_method("yang", False)
+    empty.menus.actions["Enhance"].trigger()
+    assert empty.state.choices.methods == ("bicubic", "asds", "amdl")
+
+
 def test_a_chosen_box_is_remembered_and_a_level_of_noise_is_not(empty, new_window, settings):
     empty.menus.actions["Enhance"].trigger()
     for noise in (None, 20):
