@@ -19,7 +19,7 @@ def test_enhance_enlarges_the_scan_and_shows_agreement_but_no_score(room, user, 
     assert not room.notice.isVisible()
     user.press("F3")
     settle(room)
-    assert user.titles() == ["Acquired", "Bicubic", "ASDS", "Yang", "Proposed"]
+    assert user.titles() == ["Acquired", "Bicubic", "ASDS", "Yang", "Proposed", "Unrolled"]
     assert len(user.fields()) == 1
     found = estimate(room.state.series, 2)
     expected = reconstruct(volume[3], "yang", found)
@@ -32,7 +32,7 @@ def test_enhance_enlarges_the_scan_and_shows_agreement_but_no_score(room, user, 
     assert texts.count("not a medical device") == 1
     user.press("T")
     marks = [room.grid.overlay.texts(p.canvas.item.picture, 1)[1] for p in user.panels().values()]
-    assert marks == ["", *["PROCESSED"] * 4]
+    assert marks == ["", *["PROCESSED"] * 5]
     user.click(room.notice.dismiss)
     user.press("F2", "F3")
     assert not room.notice.isVisible()

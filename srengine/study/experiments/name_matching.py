@@ -135,9 +135,13 @@ def _labels(original: Place) -> set[str]:
     return {original.series.patient, *original.folders} - {""}
 
 
-@lru_cache(2**12)
 def _parts(folder: Path) -> tuple[str, ...]:
-    return Path(os.path.normpath(folder.absolute()).lower()).parts
+    return _absolute_parts(folder.absolute())  # the working folder may change
+
+
+@lru_cache(2**12)
+def _absolute_parts(folder: Path) -> tuple[str, ...]:
+    return Path(os.path.normpath(folder).lower()).parts
 
 
 def _mentions(text: str, word: str) -> bool:
