@@ -298,7 +298,7 @@ class State(QObject):
         elsewhere = self.choices.evaluate.pair  # a pair for other slices stays
         if setup.mode == Mode.EVALUATE and elsewhere and not elsewhere.covers(series, number):
             setup = replace(setup, pair=setup.pair or elsewhere)
-        self.choices = replace(self.choices.with_setup(setup), mode=setup.mode)
+        self.choices = self.choices.with_setup(setup).with_mode(setup.mode)
         self._show(self.shown)
         self.choices_changed.emit()
         self.failed.emit(message)
