@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from srengine.arrays import Pixels
+from srengine.arrays import Floats, Pixels
 from srengine.degradation import Degradation
 from srengine.imaging.blur import Blur
 from srengine.imaging.colour import luma, luma_noise
 from srengine.imaging.edges import Edges, find_edges
-from srengine.imaging.grain import find_bandwidths, measure_grain
+from srengine.imaging.grain import Grain, find_bandwidths, measure_grain
 from srengine.imaging.outliers import fill_gaps, without_metal, without_padding
 from srengine.imaging.slice_profile import estimate_profile
 from srengine.reuse import reusable
@@ -116,9 +116,7 @@ def measure(
     images: Sequence[Pixels], padding: float | None, header: Header | None = None
 ) -> Measured:
     """One estimate for all `images`, which are slices of one scan."""
-    header, greys = header or Header(), [_anatomy(image, padding) for image in images]
-    unit = max(float(grey.max()) for grey in greys) or 1.0  # so that squares fit into float32
-    anatomy = [(grey / unit).astype(np.float32) for grey in greys]
+    header, (anatomy, unit) = header or Header(), _on_unit_scale(images, padding)
     grain = measure_grain(anatomy)
     noise, coloured = grain.noise() if grain else (0.0, False)
     pairs = zip(find_bandwidths(anatomy), header.bandwidths, strict=True)
@@ -131,9 +129,25 @@ def measure(
     # Anatomy has directions of its own, so a small difference between the axes is not the blur's.
     chance = np.clip((down - across) / 2, -ANISOTROPY, ANISOTROPY)
     widths = [min(math.sqrt(variance), WIDEST) for variance in (down - chance, across + chance)]
-    calmest = max(grain.tissue, noise) if grain else 0.0
-    unit /= luma_noise(images[0])  # back to the image's units, on each channel
-    return Measured(widths, bandwidths, noise * unit, coloured, calmest * unit)
+    return Measured(widths, bandwidths, noise * unit, coloured, _calmest(grain) * unit)
+
+
+@reusable
+def grain_of(image: Pixels, padding: float | None) -> float:
+    """The `grain` that `measure` finds in one image, without the work of finding its blur."""
+    anatomy, unit = _on_unit_scale([image], padding)
+    return _calmest(measure_grain(anatomy)) * unit
+
+
+def _calmest(grain: Grain | None) -> float:
+    return max(grain.tissue, grain.noise()[0]) if grain else 0.0
+
+
+def _on_unit_scale(images: Sequence[Pixels], padding: float | None) -> tuple[list[Floats], float]:
+    """The anatomy from 0 to 1, and what a deviation of 1 there is on each channel of the images."""
+    greys = [_anatomy(image, padding) for image in images]
+    unit = max(float(grey.max()) for grey in greys) or 1.0  # so that squares fit into float32
+    return [(grey / unit).astype(np.float32) for grey in greys], unit / luma_noise(images[0])
 
 
 def _middle(image: Pixels, padding: float | None) -> Pixels:

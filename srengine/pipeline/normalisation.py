@@ -13,7 +13,7 @@ from srengine.imaging.outliers import enlarge_outliers, without_metal, without_p
 from srengine.imaging.resampling import resize
 from srengine.learning.store import fetch
 from srengine.parameters import Parameters
-from srengine.pipeline.estimation import filled_in, measure
+from srengine.pipeline.estimation import filled_in, grain_of
 from srengine.pipeline.safeguards import Safeguards
 from srengine.problem import LearningParameters, Method, Problem
 from srengine.reuse import reusable
@@ -89,7 +89,7 @@ class Normalisation:
         if not stated:
             grain = degradation.grain
             if of_a_series:  # a slice through the skull base or the shoulders is noisier than most
-                grain = max(grain, measure([low], padding).grain)
+                grain = max(grain, grain_of(low, padding))
             self._safeguards = Safeguards(scaled, acquisition, grain * to_scale, degradation)
 
         # What remains is all but the anatomy's luma: bicubic chroma and alpha, and the outliers.
