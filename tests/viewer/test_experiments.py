@@ -160,6 +160,17 @@ def test_a_sweep_of_the_assumed_blur_leaves_the_true_one(room, sweep, finish, se
     assert score == pytest.approx(sweep.experiment.means("psnr")[0], abs=1e-4)
 
 
+def test_a_point_that_leads_out_of_enhance_mode_brings_back_the_panels(room, sweep, finish):
+    panels = room.state.choices.methods
+    sweep.first.choose("noise", "0,5")
+    sweep.start()
+    finish(sweep)
+    room.menus.actions["Enhance"].trigger()
+    assert room.state.choices.methods != panels
+    sweep.apply(1)
+    assert (room.state.enhancing, room.state.choices.methods) == (False, panels)
+
+
 def test_real_images_score_the_same_in_the_window_and_the_terminal(room, volume, finish, tmp_path):
     np.save(low := tmp_path / "low.npy", volume.reshape(7, 24, 2, 36, 2).mean(axis=(2, 4)))
     for method in ("yang", "amdl"):

@@ -1,7 +1,6 @@
 """The dock that sweeps a method's parameters, and applies the point that is clicked."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -151,9 +150,7 @@ class SweepDock(ExperimentDock):
         state, (_, setting, changes) = self._state, self.experiment.variants[point]
         assert setting
         if changes:
-            state.choose(
-                replace(state.choices, mode=Mode.EVALUATE, evaluate=self._setup_at(changes))
-            )
+            state.choose(state.choices.with_mode(Mode.EVALUATE).with_setup(self._setup_at(changes)))
         state.set_parameters(setting.method, setting.parameters)
         state.show_method(setting.method, True)
 
