@@ -31,6 +31,10 @@ def thread_count() -> int:
     return int(os.environ.get("SRENGINE_THREADS") or cores or 1)
 
 
+def widened(span: slice, margin: int, length: int) -> slice:
+    return slice(max(span.start - margin, 0), min(span.stop + margin, length))
+
+
 def spans(length: int, most: int) -> list[slice]:
     """Cut `length` items into nearly equal runs of at most `most`."""
     count = -(-length // most)

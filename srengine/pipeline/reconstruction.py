@@ -8,7 +8,7 @@ import numpy as np
 
 from srengine import methods
 from srengine.arrays import Floats, Pixels, Shape
-from srengine.compute.parallel import serial_blas
+from srengine.compute.parallel import serial_blas, widened
 from srengine.degradation import Degradation
 from srengine.errors import InputError
 from srengine.imaging.colour import as_image, each_channel, luma
@@ -16,7 +16,7 @@ from srengine.imaging.outliers import fill_gaps
 from srengine.parameters import Parameters
 from srengine.pipeline.estimation import filled_in
 from srengine.pipeline.normalisation import Normalisation, Part, interpolate
-from srengine.pipeline.tiling import regridding, tiled, widened
+from srengine.pipeline.tiling import regridding, tiled
 from srengine.pipeline.volumes import check_volume, spline, thinned
 from srengine.problem import Method, Problem, Step
 from srengine.reuse import reusable, reuses_whole_runs
@@ -71,8 +71,7 @@ def reconstruct(
     >>> srengine.reconstruct(low, "amdl", srengine.Degradation(scale=1.5)).shape
     (96, 96)
     """
-    estimates, restore = _start(low, method, degradation, padding, parameters)
-    return restore(deque(estimates, maxlen=1)[0].image)
+    return _finish(*_start(low, method, degradation, padding, parameters))
 
 
 def steps(
@@ -103,8 +102,8 @@ def preview(
         widened(span, PREVIEW_MARGIN, n) for span, n in zip(part, low.shape[:2], strict=True)
     )
     rough = methods.find(method).defaults.replace(**parameters).rough().values()
-    estimates, restore = _start(low, method, degradation, padding, rough, (rows, columns))
-    image, shape = restore(deque(estimates, maxlen=1)[0].image), degradation.enlarged(low.shape)
+    image = _finish(*_start(low, method, degradation, padding, rough, (rows, columns)))
+    shape = degradation.enlarged(low.shape)
     return each_channel(regridding((rows, columns), image.shape, part, low.shape, shape), image)
 
 
@@ -136,24 +135,27 @@ def _start(
     examples: Sequence[Pixels] = (),
 ) -> tuple[Iterator[Step], Callable[[Floats], Floats]]:
     """The method's own steps, and what turns one's image into a result."""
-    if (chosen := methods.find(method)).direct:
-        if degradation.axes != 2:
-            raise InputError("Your own network enlarges within the slice; give one or two scales.")
-        p = chosen.defaults.replace(**parameters)
-        result_shape(low := as_image(low), method, degradation)
-        result = chosen.direct(fill_gaps(low)[part], degradation, padding, p)
-        return iter([Step(result, 1.0)]), lambda image: image
+    chosen = methods.find(method)
     if degradation.axes == 3:
+        if chosen.direct:
+            raise InputError("Your own network enlarges within the slice; give one or two scales.")
         return _volume_steps(low, method, degradation, padding, parameters), lambda image: image
     low, p = as_image(low), chosen.defaults.replace(**parameters)
     result_shape(low, method, degradation)
     low = fill_gaps(low)
+    if chosen.direct:
+        result = chosen.direct(low[part], degradation, padding, p)
+        return iter([Step(result, 1.0)]), lambda image: image
     if not (chosen.run and (grey := luma(low)).min() < grey.max()):
         return iter([Step(interpolate(low[part], degradation), 1.0)]), lambda image: image
     normalisation = Normalisation(low, chosen, p, degradation, padding, part, examples)
     # A file may have changed under the same name.
     run = reusable(_estimates) if reuses_whole_runs() and not p.files() else _estimates
     return run(chosen, normalisation.problem, p), normalisation.restore
+
+
+def _finish(estimates: Iterator[Step], restore: Callable[[Floats], Floats]) -> Floats:
+    return restore(deque(estimates, maxlen=1)[0].image)
 
 
 def _volume_steps(
@@ -164,10 +166,7 @@ def _volume_steps(
     parameters: dict[str, Any],
 ) -> Iterator[Step]:
     def enlarge(low: Pixels, degradation: Degradation, examples: Sequence[Pixels]) -> Floats:
-        estimates, restore = _start(
-            low, method, degradation, padding, parameters, examples=examples
-        )
-        return restore(deque(estimates, maxlen=1)[0].image)
+        return _finish(*_start(low, method, degradation, padding, parameters, examples=examples))
 
     chosen, volume = methods.find(method), as_image(volume, axes=3)
     chosen.defaults.replace(**parameters)  # refuses a wrong one

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from srengine.arrays import Floats, Shape
-from srengine.compute.parallel import spans
+from srengine.compute.parallel import spans, widened
 from srengine.imaging.resampling import Separable, cubic, filter_matrix
 from srengine.problem import Problem, Step
 
@@ -69,10 +69,6 @@ def regridding(
         )
         matrices.append(filter_matrix(size, place.stop - place.start, cubic, 2, (start, stop)))
     return Separable(*matrices)
-
-
-def widened(span: slice, margin: int, length: int) -> slice:
-    return slice(max(span.start - margin, 0), min(span.stop + margin, length))
 
 
 def _cuts(low: int, high: int) -> Iterator[tuple[slice, Floats]]:

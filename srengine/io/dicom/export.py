@@ -44,7 +44,6 @@ ONE_FRAME_CLASSES = (
     *PLAIN_CLASS.values(),
 )
 PLACED_CLASSES = (CT, MR, PET)  # they must have a place in the patient
-WINDOW = ("WindowCenter", "WindowWidth", "WindowCenterWidthExplanation", "VOILUTFunction")
 MOST_BYTES = 2**32 - 2  # of one file's pixels
 
 
@@ -216,7 +215,7 @@ class _Derived:
         header.PhotometricInterpretation = "MONOCHROME1" if self.result.inverted else "MONOCHROME2"
         if self.colour:
             header.PhotometricInterpretation, header.PlanarConfiguration = "RGB", 0
-            taken(header, *WINDOW)
+            taken(header, *values.WINDOW)
 
     def _describe_values(self, header: Dataset, frame: Frame | None, encoding: Encoding) -> None:
         result = self.result
@@ -235,7 +234,7 @@ class _Derived:
         if frame and (
             values.is_tabulated(frame) or values.rescale(frame) != values.modality_rescale(frame)
         ):
-            taken(header, *WINDOW)  # the source states its display in other values
+            taken(header, *values.WINDOW)  # the source states its display in other values
         elif frame and (table := values.voi_table(frame)):
             is_signed = header.PixelRepresentation or encoding.intercept < 0 or table.first < 0
             vr = "SS" if is_signed and table.first < 2**15 else "US"
@@ -283,8 +282,7 @@ class _Derived:
             header.ImagePositionPatient = result.positions[index].tolist()
             header.setdefault("SliceThickness", result.geometry.thickness)
             if self.is_one_volume and not header.SliceThickness:  # which must state one
-                across = np.cross(result.orientation[:3], result.orientation[3:])
-                header.SliceThickness = abs(float(result.geometry.affine[:3, 0] @ across))
+                header.SliceThickness = result.geometry.slice_spacing
             header.FrameOfReferenceUID = header.get("FrameOfReferenceUID") or self.space
         else:
             taken(header, "ImageOrientationPatient", "SliceThickness")

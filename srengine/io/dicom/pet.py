@@ -11,6 +11,7 @@ from pydicom.valuerep import DT
 from srengine.io.dicom.frame import Frame
 from srengine.io.dicom.items import item, taken
 from srengine.io.dicom.real_world import map_of
+from srengine.io.dicom.values import WINDOW
 
 UNITS = {
     "Bq/ml": "BQML",
@@ -39,12 +40,7 @@ GROUPS = {
     "PlaneOrientationSequence": ("ImageOrientationPatient",),
     "PlanePositionSequence": ("ImagePositionPatient",),
     "PixelValueTransformationSequence": ("RescaleSlope", "RescaleIntercept", "RescaleType"),
-    "FrameVOILUTSequence": (
-        "WindowCenter",
-        "WindowWidth",
-        "WindowCenterWidthExplanation",
-        "VOILUTFunction",
-    ),
+    "FrameVOILUTSequence": WINDOW,
 }
 
 

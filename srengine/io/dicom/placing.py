@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from srengine.imaging.geometry import AXIAL
 from srengine.io.guards import Unreadable
 
 if TYPE_CHECKING:
@@ -93,7 +94,7 @@ def _depth(frame: "Frame", orientation: Numbers, first: Numbers) -> float | None
     if frame.has("GridFrameOffsetVector"):
         # PS3.3 C.8.8.3.2: the offsets start at 0, or are the z of axial planes.
         offsets = frame.numbers("GridFrameOffsetVector", frame.count)
-        is_axial = np.allclose(orientation, (1, 0, 0, 0, 1, 0), atol=1e-3)
+        is_axial = np.allclose(orientation, AXIAL, atol=1e-3)
         if not offsets or (offsets[0] and not (is_axial and abs(offsets[0] - first[2]) < 0.01)):
             raise Unreadable("the offsets of its dose planes do not fit its position and frames")
         return offsets[frame.index] - offsets[0]

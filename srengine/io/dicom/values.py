@@ -14,6 +14,7 @@ from srengine.io.guards import Unreadable
 from srengine.io.profiles import to_srgb
 
 COLOUR_MODELS = ("RGB", "YBR_FULL", "YBR_FULL_422", "YBR_ICT", "YBR_RCT", "PALETTE COLOR")
+WINDOW = ("WindowCenter", "WindowWidth", "WindowCenterWidthExplanation", "VOILUTFunction")
 UNITS = {
     "BQML": "Bq/ml",
     "CNTS": "counts",

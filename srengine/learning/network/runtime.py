@@ -9,7 +9,7 @@ import numpy as np
 
 from srengine.arrays import Floats
 from srengine.compute.onnx_files import open_session
-from srengine.compute.parallel import spans, spread
+from srengine.compute.parallel import spans, spread, widened
 from srengine.errors import InputError
 from srengine.learning.network.conditions import CONDITIONS
 from srengine.system.files import RESOURCES
@@ -67,10 +67,7 @@ class Runtime:
         outputs, cells = [np.empty_like(each) for each in (inputs[0], *features)], inputs[-1].shape
 
         def fill(core: tuple[slice, ...]) -> None:
-            tile = [
-                slice(max(span.start - REACH, 0), min(span.stop + REACH, count))
-                for span, count in zip(core, cells, strict=False)
-            ]
+            tile = [widened(span, REACH, count) for span, count in zip(core, cells, strict=False)]
             within = [
                 slice(span.start - around.start, span.stop - around.start)
                 for span, around in zip(core, tile, strict=True)
